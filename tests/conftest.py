@@ -1,0 +1,57 @@
+"""Fixtures for every test, and the guard that keeps tests away from the developer's own clusters."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from support.binaries import TOOLS
+from support.controlplane import ControlPlane
+
+CORPUS = Path(__file__).resolve().parents[2] / "shared" / "corpus"
+CLUSTER_VARIABLES = ("KUBECONFIG", "K8S_AUTH_", "KUBERNETES_SERVICE_")
+
+
+def pytest_configure():
+    # A fixture would be too late: the kubernetes client reads KUBECONFIG when it is imported.
+    for name in [name for name in os.environ if name.startswith(CLUSTER_VARIABLES)]:
+        del os.environ[name]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_home(tmp_path_factory):
+    """Hide ~/.kube from tests, from fixtures of any scope, and from the programs that they start."""
+    home = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HOME", str(home))
+        patch.setenv("KUBEPLAN_CACHE_DIR", str(home / "kubeplan-cache"))
+        patch.setenv("KUBEPLAN_TOOLS_DIR", str(TOOLS))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _private_cache(tmp_path_factory, monkeypatch):
+    """Start each test with a cold cache, so that request counts do not depend on the order of tests."""
+    monkeypatch.setenv("KUBEPLAN_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture(scope="session")
+def plane(tmp_path_factory):
+    """The control plane that a worker's tests share. Each test keeps to names of its own."""
+    with ControlPlane(tmp_path_factory.mktemp("plane")) as running:
+        yield running
+
+
+@pytest.fixture
+def empty_plane(tmp_path_factory):
+    """A control plane for one test, which may change or break anything in it."""
+    with ControlPlane(tmp_path_factory.mktemp("empty-plane")) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """The release manifests of real projects, which are too large to keep in the repository."""
+    if not CORPUS.is_dir():
+        pytest.skip(f"needs the corpus of release manifests in {CORPUS}")
+    return CORPUS
