@@ -1,0 +1,29 @@
+---
+namespace: kubeplan
+name: core
+version: 0.1.0
+description: Plan and apply any Kubernetes object, with field-level previews and drift detection.
+readme: README.md
+authors:
+  - kubeplan.core maintainers
+license:
+  - GPL-3.0-or-later
+tags:
+  - cloud
+  - infrastructure
+  - k8s
+  - kubernetes
+dependencies: {}
+# The build does not read .gitignore. ".*" also keeps it out of .venv and of the link in .cache, which is a cycle.
+build_ignore:
+  - ".*"
+  - "*/.*"
+  - "*.tar.gz"
+  - Makefile
+  - benchmarks
+  - demo
+  - importer_result.json
+  - pyproject.toml
+  - requirements-dev.txt
+  - tests
+  - venv
