@@ -1,0 +1,121 @@
+"""What the server fills in on a Pod and on a Pod template."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from .default_rules import ASSIGNED, NO_DEFAULT, Depending, Implied, Inside, Items, Rules
+
+_NAME_PART = r"[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*"
+_IMAGE = re.compile(
+    rf"(?:[A-Za-z0-9][A-Za-z0-9.-]*(?::\d+)?/)?{_NAME_PART}(?:/{_NAME_PART})*"
+    r"(?::(?P<tag>\w[\w.-]{0,127}))?(?P<digest>@sha256:[0-9a-f]{64})?",
+    re.ASCII,
+)
+_TOKEN_VOLUME = re.compile(r"kube-api-access-[a-z0-9]{5}")
+
+
+def _pull_policy(image: Any) -> str:
+    """The server finds no tag in a reference that it cannot parse, and so not `latest` either."""
+    found = _IMAGE.fullmatch(str(image or ""))
+    latest = found and (found["tag"] == "latest" or not (found["tag"] or found["digest"]))
+    return "Always" if latest else "IfNotPresent"
+
+
+def _is_token(volume_or_mount: dict[str, Any]) -> bool:
+    return bool(_TOKEN_VOLUME.fullmatch(str(volume_or_mount.get("name"))))
+
+
+def _is_default_toleration(toleration: dict[str, Any]) -> bool:
+    rest = {"operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 300}
+    return any(toleration == {"key": f"node.kubernetes.io/{key}", **rest} for key in ("not-ready", "unreachable"))
+
+
+NESTED_METADATA = Implied({"creationTimestamp": None})
+CLAIM_SPEC: Rules = {"volumeMode": "Filesystem"}
+# These sources are alike in a Pod and in a PersistentVolume.
+VOLUME_SOURCES: Rules = {
+    "azureDisk": Inside({"cachingMode": "ReadWrite", "fsType": "ext4", "kind": "Shared", "readOnly": False}),
+    "hostPath": Inside({"type": ""}),
+    "iscsi": Inside({"iscsiInterface": "default"}),
+    "rbd": Inside({"keyring": "/etc/ceph/keyring", "pool": "rbd", "user": "admin"}),
+    "scaleIO": Inside({"fsType": "xfs", "storageMode": "ThinProvisioned"}),
+}
+
+_HTTP_GET = Inside({"path": "/", "scheme": "HTTP"})
+_PROBE = Inside(
+    {
+        "failureThreshold": 3,
+        "grpc": Inside({"service": ""}),
+        "httpGet": _HTTP_GET,
+        "periodSeconds": 10,
+        "successThreshold": 1,
+        "timeoutSeconds": 1,
+    }
+)
+_FIELD_SOURCES: Rules = {"fieldRef": Inside({"apiVersion": "v1"}), "resourceFieldRef": Inside({"divisor": "0"})}
+_CONTAINER: Rules = {
+    "env": Inside({"valueFrom": Inside({**_FIELD_SOURCES, "fileKeyRef": Inside({"optional": False})})}),
+    "imagePullPolicy": lambda container: _pull_policy(container.get("image")),
+    "lifecycle": Inside(dict.fromkeys(("postStart", "preStop"), Inside({"httpGet": _HTTP_GET}))),
+    "ports": Inside({"protocol": "TCP"}),
+    "resources": {},
+    "terminationMessagePath": "/dev/termination-log",
+    "terminationMessagePolicy": "File",
+    **dict.fromkeys(("livenessProbe", "readinessProbe", "startupProbe"), _PROBE),
+}
+_PROJECTION: Rules = {
+    "downwardAPI": Inside({"items": Inside(_FIELD_SOURCES)}),
+    "serviceAccountToken": Inside({"expirationSeconds": 3600}),
+}
+_VOLUME: Rules = {
+    **VOLUME_SOURCES,
+    "configMap": Inside({"defaultMode": 0o644}),
+    "downwardAPI": Inside({"defaultMode": 0o644, "items": Inside(_FIELD_SOURCES)}),
+    "ephemeral": Inside({"volumeClaimTemplate": Inside({"metadata": NESTED_METADATA, "spec": Inside(CLAIM_SPEC)})}),
+    "image": Inside({"pullPolicy": lambda source: _pull_policy(source.get("reference"))}),
+    "projected": Inside({"defaultMode": 0o644, "sources": Inside(_PROJECTION)}),
+    "secret": Inside({"defaultMode": 0o644}),
+}
+TEMPLATE_SPEC: Rules = {
+    "containers": Inside(_CONTAINER),
+    "dnsPolicy": "ClusterFirst",
+    "initContainers": Inside(_CONTAINER),
+    "restartPolicy": "Always",
+    "schedulerName": "default-scheduler",
+    "securityContext": {},
+    "serviceAccount": lambda spec: spec.get("serviceAccountName", NO_DEFAULT),
+    "terminationGracePeriodSeconds": 30,
+    "volumes": Inside(_VOLUME),
+}
+TEMPLATE = Inside({"metadata": NESTED_METADATA, "spec": Inside(TEMPLATE_SPEC)})
+
+
+def _pod_containers(spec: dict[str, Any]) -> Inside:
+    ports: Rules = {"protocol": "TCP"}
+    if spec.get("hostNetwork"):
+        ports["hostPort"] = lambda port: port.get("containerPort")
+    requests = Depending(lambda resources: Implied(dict(resources.get("limits") or {})))
+    return Inside(
+        {
+            **_CONTAINER,
+            "ports": Inside(ports),
+            "resources": Implied({"requests": requests}),
+            "volumeMounts": Items(_is_token, {}),
+        }
+    )
+
+
+# A Pod gets more than a template does, mostly from admission.
+POD_SPEC: Rules = {
+    **TEMPLATE_SPEC,
+    "containers": Depending(_pod_containers),
+    "enableServiceLinks": True,
+    "initContainers": Depending(_pod_containers),
+    "preemptionPolicy": ASSIGNED,
+    "priority": ASSIGNED,
+    "serviceAccountName": "default",
+    "tolerations": Items(_is_default_toleration, {}),
+    "volumes": Items(_is_token, _VOLUME),
+}
