@@ -1,0 +1,101 @@
+"""Proof of who we are, and its renewal when the server stops taking it."""
+
+from __future__ import annotations
+
+import base64
+import json
+import os
+import subprocess
+import threading
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from .._core.errors import KubeplanError
+from .._core.values import Json, dig
+
+EXEC_TIMEOUT_SECONDS = 300
+
+
+class Login(NamedTuple):
+    authorization: str | None = None
+    certificate: str | None = None
+    key: str | None = None
+
+
+def bearer_login(token: str) -> Login:
+    token = str(token).strip()
+    if not (token.isascii() and token.isprintable()):
+        raise KubeplanError("The token holds a line break or a character that no token has. Paste it again.")
+    return Login(token if token.lower().startswith("bearer ") else f"Bearer {token}")
+
+
+def basic_login(username: str, password: str) -> Login:
+    return Login("Basic " + base64.b64encode(f"{username}:{password}".encode()).decode())
+
+
+class Credentials:
+    """A login that is fetched on first use and again after a 401, once for all threads."""
+
+    def __init__(self, fetch: Callable[[], Login], identity: Any) -> None:
+        self.identity = identity
+        self._fetch = fetch
+        self._login: Login | None = None
+        self._lock = threading.Lock()
+
+    def current(self) -> Login:
+        with self._lock:
+            if self._login is None:
+                self._login = self._fetch()
+            return self._login
+
+    def renew(self, refused: Login) -> bool:
+        """Whether there is now another login to try."""
+        with self._lock:
+            if self._login == refused:
+                self._login = self._fetch()
+            return self._login != refused
+
+
+def read_text(path: str, purpose: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            data = file.read()
+    except OSError as error:
+        raise KubeplanError(f"{purpose}: {path} cannot be read: {error.strerror}.") from None
+    return data.decode(json.detect_encoding(data), errors="replace")
+
+
+def exec_login(plugin: Json, cluster: Json, environ: Mapping[str, str]) -> Login:
+    """Runs a kubeconfig's credential plugin. A failure stops the task: going on anonymously would mislead."""
+    command = str(plugin.get("command") or "")
+    request: Json = {"apiVersion": plugin.get("apiVersion"), "kind": "ExecCredential", "spec": {"interactive": False}}
+    if plugin.get("provideClusterInfo"):
+        request["spec"]["cluster"] = cluster
+    variables = {str(dig(item, "name")): str(dig(item, "value")) for item in plugin.get("env") or []}
+    subject = f"The kubeconfig's credential plugin {os.path.basename(command)}"
+    try:
+        done = subprocess.run(
+            [command, *map(str, plugin.get("args") or [])],
+            env={**environ, **variables, "KUBERNETES_EXEC_INFO": json.dumps(request)},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=EXEC_TIMEOUT_SECONDS,
+            check=False,
+        )
+    except OSError as error:
+        hint = plugin.get("installHint") or "Install it where the task runs."
+        raise KubeplanError(f"{subject} could not be run: {error.strerror}. {hint}") from None
+    except subprocess.TimeoutExpired:
+        raise KubeplanError(f"{subject} did not finish in {EXEC_TIMEOUT_SECONDS} seconds.") from None
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").strip()[-1000:]
+        raise KubeplanError(f"{subject} failed with exit code {done.returncode}: {said}")
+    try:
+        status = dig(json.loads(done.stdout), "status")
+    except ValueError:
+        status = None
+    token, certificate = dig(status, "token"), dig(status, "clientCertificateData")
+    if not (token or certificate):
+        raise KubeplanError(f"{subject} printed no ExecCredential with a token or a client certificate.")
+    login = bearer_login(token) if token else Login()
+    return login._replace(certificate=certificate, key=dig(status, "clientKeyData"))

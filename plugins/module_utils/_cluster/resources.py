@@ -1,0 +1,80 @@
+"""One served kind, and the URLs of its objects."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+from urllib.parse import quote
+
+from .._core.errors import KubeplanError
+from .._core.objects import BUILT_IN_GROUPS, CRD, Ref
+from .._core.values import Json, dig
+
+_CUSTOM_VERBS = ("create", "delete", "deletecollection", "get", "list", "patch", "update", "watch")
+
+
+class Resource(NamedTuple):
+    group: str
+    version: str
+    kind: str
+    plural: str
+    namespaced: bool
+    verbs: tuple[str, ...] = _CUSTOM_VERBS
+    short_names: tuple[str, ...] = ()
+    singular: str = ""
+    has_status: bool = False
+
+    @property
+    def api_version(self) -> str:
+        return f"{self.group}/{self.version}" if self.group else self.version
+
+    @property
+    def group_kind(self) -> tuple[str, str]:
+        return self.group, self.kind
+
+    @property
+    def built_in(self) -> bool:
+        return self.group in BUILT_IN_GROUPS
+
+    @property
+    def crd_ref(self) -> Ref:
+        return Ref(*CRD, "", f"{self.plural}.{self.group}")
+
+    def answers_to(self, word: str) -> bool:
+        names = (self.kind.lower(), self.plural, self.singular, *self.short_names)
+        name, _dot, group = word.lower().partition(".")
+        return bool(name) and name in names and group in ("", self.group)
+
+    def url(self, namespace: str = "", name: str = "") -> str:
+        parts = ["apis", self.group, self.version] if self.group else ["api", self.version]
+        parts += ["namespaces", namespace] if namespace and self.namespaced else []
+        parts += [self.plural, name] if name else [self.plural]
+        if not all(map(is_path_segment, parts)):
+            raise KubeplanError("A name or namespace may not be '.' or '..', or hold '/' or '%'.")
+        return "".join(f"/{quote(part, safe='')}" for part in parts)
+
+
+def is_path_segment(name: str) -> bool:
+    """Any other name would reach a different URL than its own."""
+    return name not in ("", ".", "..") and "/" not in name and "%" not in name
+
+
+def resources_of_crd(crd: Json) -> list[Resource]:
+    """What a CRD would serve. A malformed one serves nothing; the server will say why."""
+    group, names, versions = (dig(crd, "spec", field) for field in ("group", "names", "versions"))
+    kind, plural, short_names = (dig(names, field) for field in ("kind", "plural", "shortNames"))
+    if not (all(isinstance(word, str) for word in (group, kind, plural)) and isinstance(versions, list)):
+        return []
+    return [
+        Resource(
+            group,
+            str(version.get("name")),
+            kind,
+            plural,
+            namespaced=dig(crd, "spec", "scope") == "Namespaced",
+            short_names=tuple(map(str, short_names)) if isinstance(short_names, list) else (),
+            singular=str(names.get("singular") or ""),
+            has_status=dig(version, "subresources", "status") is not None,
+        )
+        for version in versions
+        if dig(version, "served")
+    ]

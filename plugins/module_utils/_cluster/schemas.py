@@ -1,0 +1,67 @@
+"""Fetches a kind's schema, only when something needs it."""
+
+from __future__ import annotations
+
+import threading
+from urllib.parse import parse_qsl, urlsplit
+
+from .._core.objects import CRD
+from .._core.values import Json, dig, digest
+from .._schema.resolve import schema_from_crd, schema_from_openapi
+from .answers import ApiError
+from .cache import Cache
+from .resources import Resource
+from .transport import Transport
+
+CRDS = Resource(CRD[0], "v1", CRD[1], "customresourcedefinitions", namespaced=False, has_status=True)
+
+
+class Schemas:
+    def __init__(self, transport: Transport, cache: Cache) -> None:
+        self._transport = transport
+        self._cache = cache
+        self._lock = threading.Lock()
+        self._schemas: dict[Resource, Json | None] = {}
+        self._documents: dict[str, Json] = {}
+        self._index: Json | None = None
+
+    def get(self, resource: Resource) -> Json | None:
+        """The resolved schema, or None if the server publishes none or this account may not read it."""
+        with self._lock:
+            if resource not in self._schemas:
+                self._schemas[resource] = self._from_crd(resource) or self._from_openapi(resource)
+            return self._schemas[resource]
+
+    def _from_crd(self, resource: Resource) -> Json | None:
+        # The published OpenAPI lags behind a changed CRD, so the CRD itself comes first.
+        if resource.built_in:
+            return None
+        try:
+            crd = self._transport.request("GET", CRDS.url(name=resource.crd_ref.name)).json()
+        except ApiError:
+            return None
+        return schema_from_crd(crd, resource.version)
+
+    def _from_openapi(self, resource: Resource) -> Json | None:
+        name = f"apis/{resource.api_version}" if resource.group else f"api/{resource.version}"
+        try:
+            if self._index is None:
+                self._index = self._transport.request("GET", "/openapi/v3").json()
+            url = dig(self._index, "paths", name, "serverRelativeURL")
+            if not url:
+                return None
+            if name not in self._documents:
+                self._documents[name] = self._document(name, dict(parse_qsl(urlsplit(url).query)))
+        except ApiError:
+            return None
+        return schema_from_openapi(self._documents[name], resource.group, resource.version, resource.kind)
+
+    def _document(self, name: str, query: dict[str, str]) -> Json:
+        cache_name = f"openapi-{digest([name, query])[:32]}"
+        document = self._cache.load(cache_name) if query.get("hash") else None
+        if not isinstance(document, dict):
+            # Asked for without its hash, which the server redirects if the document has changed since.
+            answer = self._transport.request("GET", f"/openapi/v3/{name}")
+            document = answer.json()
+            self._cache.store(cache_name, answer.data)
+        return document

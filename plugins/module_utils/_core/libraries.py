@@ -1,0 +1,30 @@
+"""Third-party imports, guarded in one place so that a missing one is reported and not raised."""
+
+from __future__ import annotations
+
+import importlib.util
+
+_missing = []
+
+# Importing `kubernetes` takes half a second, so it is loaded only for the credentials that need it.
+if importlib.util.find_spec("kubernetes") is None:
+    _missing.append("kubernetes")
+try:
+    import urllib3
+except ImportError:
+    urllib3 = None  # type: ignore[assignment]
+    _missing.append("kubernetes")
+try:
+    import yaml
+except ImportError:
+    yaml = None  # type: ignore[assignment]
+    _missing.append("PyYAML")
+try:
+    import jsonpatch
+except ImportError:
+    jsonpatch = None
+    _missing.append("jsonpatch")
+
+MISSING = list(dict.fromkeys(_missing))
+
+__all__ = ["MISSING", "jsonpatch", "urllib3", "yaml"]

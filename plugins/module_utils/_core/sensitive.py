@@ -1,0 +1,119 @@
+"""Keeps a Secret's values, and the fields that a task calls sensitive, out of all output."""
+
+from __future__ import annotations
+
+import base64
+import json
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from .objects import LAST_APPLIED_PATH
+from .paths import Path, find, scalar_text
+from .values import Json, clone
+
+MASK = "(sensitive)"
+
+_SECRET_PATHS: tuple[Path, ...] = (("data",), ("stringData",))
+# Below this length a value is likely to be part of an ordinary word.
+_SHORTEST_DISTINCT = 6
+
+
+class Hidden:
+    """A value that can be compared, but that prints as the mask."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __eq__(self, other: object) -> bool:
+        return scalar_text(self.value) == scalar_text(exposed(other)) and type(self.value) is type(exposed(other))
+
+    def __hash__(self) -> int:
+        return hash(self.value)
+
+    def __repr__(self) -> str:
+        return MASK
+
+
+def exposed(value: Any) -> Any:
+    return value.value if isinstance(value, Hidden) else value
+
+
+def has_hidden(value: Any) -> bool:
+    if isinstance(value, dict):
+        return any(map(has_hidden, value.values()))
+    if isinstance(value, (list, tuple)):
+        return any(map(has_hidden, value))
+    return isinstance(value, Hidden)
+
+
+def masked(value: Any) -> Any:
+    """Plain JSON, with the mask in place of each hidden value."""
+    if isinstance(value, dict):
+        return {key: masked(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [masked(item) for item in value]
+    return MASK if isinstance(value, Hidden) else value
+
+
+class Secrets:
+    """Hides sensitive fields, and remembers their values so that it can scrub them from messages."""
+
+    def __init__(self, sensitive_fields: Sequence[Path] = ()) -> None:
+        self._fields = tuple(sensitive_fields)
+        self._values: set[str] = set()
+
+    def covers(self, obj: Json) -> bool:
+        return bool(self._fields) or obj.get("kind") == "Secret"
+
+    def hide(self, obj: Json) -> Json:
+        """The object with each sensitive leaf wrapped in Hidden; the object itself if it can have none."""
+        if not self.covers(obj):
+            return obj
+        copy: Json = clone(obj)
+        patterns = self._fields + (_SECRET_PATHS if obj.get("kind") == "Secret" else ())
+        places = [place for pattern in patterns for place in find(copy, pattern)]
+        if places or obj.get("kind") == "Secret":
+            # This annotation repeats the whole manifest.
+            places += find(copy, LAST_APPLIED_PATH)
+        for container, position in places:
+            container[position] = self._wrap(container[position])
+        return copy
+
+    def mask(self, obj: Json) -> Json:
+        return masked(self.hide(obj)) if self.covers(obj) else obj  # type: ignore[no-any-return]
+
+    def remember(self, values: Iterable[Any]) -> None:
+        self._values.update(scalar_text(value) for value in values if value is not None and not isinstance(value, bool))
+
+    def scrub(self, text: str) -> str:
+        """The text without any sensitive value seen so far, however a server or a webhook spelled it."""
+        spellings = {spelling for value in list(self._values) for spelling in _spellings(value)}
+        for spelling in sorted(spellings, key=len, reverse=True):
+            if len(spelling) >= _SHORTEST_DISTINCT:
+                text = text.replace(spelling, MASK)
+            elif spelling and spelling in text:
+                text = re.sub(rf"""(?<=["'=]){re.escape(spelling)}(?=["'\s,]|$)""", MASK, text)
+        return text
+
+    def _wrap(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: self._wrap(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._wrap(item) for item in value]
+        if isinstance(value, Hidden):
+            return value
+        self.remember([value])
+        return Hidden(value)
+
+
+def _spellings(value: str) -> set[str]:
+    texts = {value, base64.b64encode(value.encode(errors="replace")).decode()}
+    try:
+        texts.add(base64.b64decode(value, validate=True).decode())
+    except ValueError:
+        pass
+    texts |= {line.strip() for text in texts for line in text.splitlines() if len(line.strip()) >= 2 * _SHORTEST_DISTINCT}
+    return texts | {json.dumps(text, ensure_ascii=escaped)[1:-1] for text in texts for escaped in (True, False)}

@@ -1,0 +1,134 @@
+"""Manifests with their origin, so that an error can name the file and the line."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from .._core.errors import KubeplanError
+from .._core.libraries import yaml
+from .._core.paths import Key, Path, Segment, printable
+from .._core.values import Json, dig
+from .reader import check_value, read_values, without_byte_order_marks, yaml_loader
+
+
+@dataclass
+class Source:
+    """The text of one file, URL, rendered template or inline definition."""
+
+    name: str
+    text: str
+
+    def line(self, document: int, path: Path) -> int | None:
+        """The line of the deepest part of the path that the text has."""
+        if document >= len(self._nodes):
+            return None
+        node = marked = self._nodes[document]
+        for segment in path:
+            found = _step(node, segment)
+            if not found:
+                break
+            marked, node = found
+        return int(marked.start_mark.line) + 1
+
+    @cached_property
+    def _nodes(self) -> list[Any]:
+        # Only errors need lines, so the text is parsed for them a second time.
+        try:
+            return list(yaml.compose_all(without_byte_order_marks(self.text), yaml_loader()))
+        except (yaml.YAMLError, UnicodeError):
+            return []
+
+
+def _step(node: Any, segment: Segment) -> tuple[Any, Any] | None:
+    if isinstance(node, yaml.MappingNode):
+        return next(((key, value) for key, value in node.value if key.value == segment), None)
+    for index, item in enumerate(node.value if isinstance(node, yaml.SequenceNode) else []):
+        if segment == index or (isinstance(segment, Key) and segment.picks(_scalar_fields(item))):
+            return item, item
+    return None
+
+
+def _scalar_fields(node: Any) -> Json:
+    pairs = node.value if isinstance(node, yaml.MappingNode) else []
+    return {key.value: value.value for key, value in pairs if isinstance(value, yaml.ScalarNode)}
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a manifest stands: in a source's nth document, or in an option's value."""
+
+    name: str = ""
+    source: Source | None = None
+    document: int = 0
+    prefix: Path = ()
+
+    def where(self, path: Path = ()) -> str:
+        line = self.source.line(self.document, self.prefix + path) if self.source else None
+        if line:
+            return f"{printable(self.name)}:{line}"
+        return printable(self.name) + "".join(f"[{index}]" for index in self.prefix if isinstance(index, int))
+
+    def inside(self, *segments: Segment) -> Origin:
+        return Origin(self.name, self.source, self.document, self.prefix + segments)
+
+
+@dataclass
+class Document:
+    body: Json
+    origin: Origin
+
+
+def read_documents(sources: Iterable[Source], errors: list[KubeplanError]) -> list[Document]:
+    """The manifests of all sources. Each source that cannot be read adds to `errors`."""
+    documents: list[Document] = []
+    for source in sources:
+        try:
+            for index, value in enumerate(read_values(printable(source.name), source.text)):
+                documents += _unpack(value, Origin(source.name, source, index), errors)
+        except KubeplanError as error:
+            errors.append(error)
+    return documents
+
+
+def inline_documents(definition: Any, errors: list[KubeplanError], name: str = "definition") -> list[Document]:
+    """The manifests in an option's value: a dict, text, or a list of either."""
+    if isinstance(definition, str):
+        return read_documents([Source(name, definition)], errors)
+    if isinstance(definition, list):
+        parts = (inline_documents(item, errors, f"{name}[{index}]") for index, item in enumerate(definition))
+        return [document for part in parts for document in part]
+    try:
+        check_value(name, definition)
+    except KubeplanError as error:
+        errors.append(error)
+        return []
+    return list(_unpack(definition, Origin(name), errors))
+
+
+def _unpack(value: Any, origin: Origin, errors: list[KubeplanError]) -> Iterator[Document]:
+    if isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _unpack(item, origin.inside(index), errors)
+    elif _is_list_object(value):
+        item_kind = value["kind"][: -len("List")]
+        implied = {"kind": item_kind, "apiVersion": value.get("apiVersion")} if item_kind else {}
+        for index, item in enumerate(value["items"] or []):
+            filled = {**implied, **item} if isinstance(item, dict) else item
+            yield from _unpack(filled, origin.inside("items", index), errors)
+    elif isinstance(value, dict):
+        if value:
+            yield Document(value, origin)
+    elif value is not None:
+        problem = "this is not a manifest. Expected a map with apiVersion, kind and metadata."
+        errors.append(KubeplanError(f"{origin.where()}: {problem}"))
+
+
+def _is_list_object(value: Any) -> bool:
+    kind = dig(value, "kind")
+    if not (isinstance(kind, str) and kind.endswith("List") and isinstance(value.get("items", 0), (list, type(None)))):
+        return False
+    # A custom kind such as AllowList may have a name, and items that are not manifests.
+    return not dig(value, "metadata", "name") or kind == "List" or any(dig(i, "metadata") for i in value["items"] or [])
