@@ -13,6 +13,8 @@ tags:
   - infrastructure
   - k8s
   - kubernetes
+# Galaxy requires an address; this one stands in until the project has a public home.
+repository: https://example.com/kubeplan/core
 dependencies: {}
 # The build does not read .gitignore. ".*" also keeps it out of .venv and of the link in .cache, which is a cycle.
 build_ignore:

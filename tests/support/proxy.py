@@ -19,6 +19,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from email.message import Message
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from typing import Any, TypeVar
@@ -39,7 +40,7 @@ class Request:
     method: str
     path: str  # Without the query, and still percent-encoded.
     query: dict[str, str]
-    headers: http.client.HTTPMessage  # Looked up in any letter case.
+    headers: Message  # Looked up in any letter case.
     body: bytes
 
     def json(self) -> Any:
