@@ -145,7 +145,7 @@ _KINDS: dict[tuple[str, str], Rules] = {
         "spec": Implied({"finalizers": ["kubernetes"]}),
     },
     ("", "PersistentVolume"): _spec(persistentVolumeReclaimPolicy="Retain", **CLAIM_SPEC, **VOLUME_SOURCES),
-    ("", "PersistentVolumeClaim"): _spec(dataSourceRef=lambda spec: spec.get("dataSource", NO_DEFAULT), **CLAIM_SPEC),
+    ("", "PersistentVolumeClaim"): _spec(**{**CLAIM_SPEC, "dataSourceRef": lambda spec: spec.get("dataSource")}),
     ("", "Pod"): _spec(**POD_SPEC),
     ("", "PodTemplate"): {"template": TEMPLATE},
     ("", "ReplicationController"): {

@@ -7,7 +7,8 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from .marks import INT_OR_STRING, Schema, go_type, same
+from .._core.values import same
+from .marks import INT_OR_STRING, Schema, go_type
 
 _TYPE_NAMES = {
     "array": "a list",

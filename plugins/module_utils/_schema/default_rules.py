@@ -10,9 +10,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from .marks import same
+from .._core.values import same
+from .marks import Path
 
 Rules = dict[str, Any]
+Keep = Callable[[Path], bool]
 
 # The server sets the field, whatever its value.
 ASSIGNED = object()
@@ -40,28 +42,36 @@ class Depending:
 
 
 @dataclass(frozen=True)
-class Items:
+class Items(Implied):
     """A list to which the server adds the items that pass the test."""
 
     added: Callable[[dict[str, Any]], bool]
-    rules: Rules
 
 
-def strip(target: dict[str, Any], original: dict[str, Any], rules: Rules) -> None:
+def strip(target: dict[str, Any], original: dict[str, Any], rules: Rules, keep: Keep, path: Path = ()) -> None:
     """Remove defaults from `target`, a copy of `original`. Rules read the original, so their order does not matter."""
     for key in rules.keys() & original.keys():
-        rule, value = rules[key], original[key]
+        rule, value, here = rules[key], original[key], (*path, key)
         if isinstance(rule, Depending):
             rule = rule.choose(original)
-        if isinstance(rule, (Inside, Items)):
-            pairs = zip(target[key], value) if isinstance(value, list) else [(target[key], value)]
-            for copied, item in pairs:
-                if isinstance(item, dict):
-                    strip(copied, item, rule.rules)
-            if isinstance(rule, Items) and isinstance(value, list):
-                added = [isinstance(item, dict) and rule.added(item) for item in value]
-                target[key] = [copied for copied, is_added in zip(target[key], added) if not is_added]
-            if value is None or (isinstance(rule, (Implied, Items)) and not target[key]):
-                del target[key]
-        elif rule is ASSIGNED or same(value, rule(original) if callable(rule) else rule):
+        if isinstance(rule, Inside):
+            if isinstance(value, list):
+                target[key] = _stripped_items(target[key], value, rule, keep, here)
+            elif isinstance(value, dict):
+                strip(target[key], value, rule.rules, keep, here)
+            is_default = value is None or (isinstance(rule, Implied) and not target[key])
+        else:
+            is_default = rule is ASSIGNED or same(value, rule(original) if callable(rule) else rule)
+        if is_default and not keep(here):
             del target[key]
+
+
+def _stripped_items(copies: list[Any], originals: list[Any], rule: Inside, keep: Keep, path: Path) -> list[Any]:
+    kept = []
+    for index, (copied, item) in enumerate(zip(copies, originals)):
+        if isinstance(item, dict):
+            if isinstance(rule, Items) and rule.added(item):
+                continue
+            strip(copied, item, rule.rules, keep, (*path, index))
+        kept.append(copied)
+    return kept

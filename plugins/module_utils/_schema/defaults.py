@@ -5,9 +5,10 @@ from __future__ import annotations
 import copy
 from typing import Any
 
+from .._core.values import same
 from .builtin_defaults import rules_for
-from .default_rules import strip
-from .marks import GO_TYPE, Schema, field_schema, item_schema, same
+from .default_rules import Keep, strip
+from .marks import GO_TYPE, Path, Schema, field_schema, item_schema
 
 
 def with_defaults(obj: dict[str, Any], schema: Schema) -> dict[str, Any]:
@@ -16,15 +17,20 @@ def with_defaults(obj: dict[str, Any], schema: Schema) -> dict[str, Any]:
     return filled
 
 
-def without_defaults(obj: dict[str, Any], schema: Schema | None = None) -> dict[str, Any]:
-    """A copy of a live object without what the server would fill in again. Only a custom kind needs its schema."""
+def without_defaults(
+    obj: dict[str, Any], schema: Schema | None = None, keep: Keep = lambda _path: False
+) -> dict[str, Any]:
+    """A copy of a live object without what the server would fill in again.
+
+    Only a custom kind needs its schema. `keep` spares the fields whose paths it accepts.
+    """
     result = copy.deepcopy(obj)
     rules = rules_for(obj)
     if rules is not None:
-        strip(result, obj, rules)
+        strip(result, obj, rules, keep)
     elif schema is not None and GO_TYPE not in schema:
         content = {key: child for key, child in (schema.get("properties") or {}).items() if key != "status"}
-        _strip_by_schema(result, {"properties": content})
+        _strip_by_schema(result, {"properties": content}, keep, ())
     return result
 
 
@@ -55,16 +61,19 @@ def _has_default(schema: Schema, decoded: bool) -> bool:
     return bool(schema.get("default")) if decoded or GO_TYPE in schema else schema.get("default") is not None
 
 
-def _strip_by_schema(value: Any, schema: Schema | None) -> None:
+def _strip_by_schema(value: Any, schema: Schema | None, keep: Keep, path: Path) -> None:
     if schema is None or GO_TYPE in schema:
         return
     if isinstance(value, list):
-        for item in value:
-            _strip_by_schema(item, item_schema(schema))
+        for index, item in enumerate(value):
+            _strip_by_schema(item, item_schema(schema), keep, (*path, index))
     elif isinstance(value, dict):
         for key, child in list(value.items()):
             named = (schema.get("properties") or {}).get(key) or {}
-            if _has_default(named, decoded=False) and same(child, _filled(named["default"], named, decoded=False)):
+            is_default = _has_default(named, decoded=False) and same(
+                child, _filled(named["default"], named, decoded=False)
+            )
+            if is_default and not keep((*path, key)):
                 del value[key]
             else:
-                _strip_by_schema(child, field_schema(schema, key))
+                _strip_by_schema(child, field_schema(schema, key), keep, (*path, key))

@@ -7,7 +7,7 @@ import re
 _DATE = r"\d{4}-\d\d-\d\d"
 _OCTET = r"0*(?:25[0-5]|2[0-4]\d|1?\d?\d)"
 _IPV4 = rf"(?:[0-9a-f:]*:)?(?:{_OCTET}\.){{3}}{_OCTET}"
-_IPV6 = r"[0-9a-f]*:[0-9a-f:.]+"
+_IPV6 = r"(?:[0-9a-f:]*::|(?:[0-9a-f]+:){6})[0-9a-f:.]*"
 _UUID = (r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", "a UUID")
 
 _FORMATS = {
@@ -46,6 +46,10 @@ def is_checked_here(name: str) -> bool:
 
 def is_server_only(name: str) -> bool:
     return name.replace("-", "") in _SERVER_ONLY
+
+
+def is_known(name: str) -> bool:
+    return name == "password" or is_checked_here(name) or is_server_only(name)
 
 
 def is_quantity(value: str) -> bool:

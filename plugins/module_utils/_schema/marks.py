@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Union
 
 Schema = dict[str, Any]
+Path = tuple[Union[str, int], ...]
 
 PRESERVE = "x-kubernetes-preserve-unknown-fields"
 EMBEDDED = "x-kubernetes-embedded-resource"
@@ -33,12 +34,3 @@ def field_schema(schema: Schema, key: str) -> Schema | None:
 def item_schema(schema: Schema) -> Schema | None:
     found = schema.get("items")
     return found if isinstance(found, dict) else None
-
-
-def same(left: Any, right: Any) -> bool:
-    """Equality as JSON has it: Python alone would take `false` for 0."""
-    if isinstance(left, dict) and isinstance(right, dict):
-        return left.keys() == right.keys() and all(same(value, right[key]) for key, value in left.items())
-    if isinstance(left, list) and isinstance(right, list):
-        return len(left) == len(right) and all(map(same, left, right))
-    return isinstance(left, bool) == isinstance(right, bool) and bool(left == right)

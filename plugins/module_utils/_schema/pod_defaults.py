@@ -33,7 +33,11 @@ def _is_default_toleration(toleration: dict[str, Any]) -> bool:
 
 
 NESTED_METADATA = Implied({"creationTimestamp": None})
-CLAIM_SPEC: Rules = {"volumeMode": "Filesystem"}
+CLAIM_SPEC: Rules = {
+    "dataSource": Inside({"apiGroup": None}),
+    "dataSourceRef": Inside({"apiGroup": None}),
+    "volumeMode": "Filesystem",
+}
 # These sources are alike in a Pod and in a PersistentVolume.
 VOLUME_SOURCES: Rules = {
     "azureDisk": Inside({"cachingMode": "ReadWrite", "fsType": "ext4", "kind": "Shared", "readOnly": False}),
@@ -102,7 +106,7 @@ def _pod_containers(spec: dict[str, Any]) -> Inside:
             **_CONTAINER,
             "ports": Inside(ports),
             "resources": Implied({"requests": requests}),
-            "volumeMounts": Items(_is_token, {}),
+            "volumeMounts": Items({}, _is_token),
         }
     )
 
@@ -116,6 +120,6 @@ POD_SPEC: Rules = {
     "preemptionPolicy": ASSIGNED,
     "priority": ASSIGNED,
     "serviceAccountName": "default",
-    "tolerations": Items(_is_default_toleration, {}),
-    "volumes": Items(_is_token, _VOLUME),
+    "tolerations": Items({}, _is_default_toleration),
+    "volumes": Items(_VOLUME, _is_token),
 }

@@ -5,15 +5,13 @@ from __future__ import annotations
 import difflib
 import json
 from dataclasses import dataclass, replace
-from typing import Any, Union
+from typing import Any
 
 from . import formats, go_regex
 from .builtin_required import enforced_fields
 from .constraints import broken_bounds, enum_mismatch, type_mismatch
 from .defaults import with_defaults
-from .marks import DISCARDED, GO_TYPE, PRESERVE, RECURSIVE, Schema, field_schema, go_type, item_schema
-
-Path = tuple[Union[str, int], ...]
+from .marks import DISCARDED, GO_TYPE, PRESERVE, RECURSIVE, Path, Schema, field_schema, go_type, item_schema
 
 
 @dataclass(frozen=True)
@@ -66,6 +64,10 @@ class _Walk:
             place = replace(place, decoded=decoded, discarded=discarded)
         if value is None and (place.decoded or schema.get("nullable") or "type" not in schema):
             self.certain = False
+            return
+        if isinstance(value, list) and schema.get("type") == "string" and formats.is_known(schema.get("format", "")):
+            # The server takes a list for a formatted string: as bytes in Go, by oversight in a custom resource.
+            self._skip(path, "a list in place of a formatted string")
             return
         mismatch = type_mismatch(value, schema)
         if mismatch:
@@ -166,6 +168,8 @@ class _Walk:
         if not place.decoded:
             if isinstance(value, str):
                 self._format(value, schema, path)
+            if value == "" and schema.get("format") == "byte":
+                self._report(path, "must be base64 text, and not empty")
             self._combinations(value, schema, path)
 
     def _combinations(self, value: Any, schema: Schema, path: Path) -> None:
