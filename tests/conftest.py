@@ -7,6 +7,7 @@ import pytest
 
 from support.binaries import TOOLS
 from support.controlplane import ControlPlane
+from support.workshop import Workshop
 
 CORPUS = Path(__file__).resolve().parents[2] / "shared" / "corpus"
 CLUSTER_VARIABLES = ("KUBECONFIG", "K8S_AUTH_", "KUBERNETES_SERVICE_")
@@ -55,3 +56,9 @@ def corpus():
     if not CORPUS.is_dir():
         pytest.skip(f"needs the corpus of release manifests in {CORPUS}")
     return CORPUS
+
+
+@pytest.fixture
+def shop(plane):
+    """A namespace of its own on the shared control plane, with the engine at hand."""
+    return Workshop(plane)

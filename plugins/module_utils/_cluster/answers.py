@@ -46,7 +46,9 @@ class ApiError(KubeplanError):
         self.subject: Json = dig(body, "details") or {}
         self.causes: list[Json] = self.subject.get("causes") or []
         remedy = " The server did not accept the credentials. Check or renew them." if status == 401 else ""
-        super().__init__(f"{self.message.rstrip('.')} (HTTP {status}).{remedy}", status=status, error=status, reason=self.reason)
+        super().__init__(
+            f"{self.message.rstrip('.')} (HTTP {status}).{remedy}", status=status, error=status, reason=self.reason
+        )
 
     @classmethod
     def of(cls, answer: Answer, uncertain: bool = False) -> ApiError:
@@ -54,6 +56,11 @@ class ApiError(KubeplanError):
             return cls(answer.status, answer.json(), uncertain)
         except KubeplanError:
             return cls(answer.status, answer.data[:300].decode(errors="replace").strip(), uncertain)
+
+    def is_race_on(self, name: str) -> bool:
+        """Whether someone has changed, created or deleted the named object since it was read."""
+        gone = self.status == 404 and self.subject.get("name") == name and not self.is_unknown_path
+        return (gone or self.status == 409) and not self.is_from_admission
 
     @property
     def is_bad_input(self) -> bool:

@@ -81,8 +81,15 @@ class Discovery:
             return found[0]
         if found:
             choices = " or ".join(resource.api_version for resource in found)
-            raise KubeplanError(printable(f"the kind {kind} is ambiguous. Set api_version to {choices}."))
+            raise KubeplanError(printable(f"the kind {kind} is ambiguous. Set api_version to {choices}."), kind=kind)
         raise self._unknown(kind, api_version, planned)
+
+    def resolve_option(self, kind: str, api_version: str | None, planned: Sequence[Resource] = ()) -> Resource:
+        """As `resolve`, for a task's options. As in kubernetes.core, a version without a group fits any group."""
+        if api_version and "/" not in api_version and not self._matches(kind, api_version, planned):
+            resource = self.resolve(kind, None, planned)
+            return self.resolve(resource.kind, f"{resource.group}/{api_version}".lstrip("/"), planned)
+        return self.resolve(kind, api_version, planned)
 
     def _known(self, planned: Sequence[Resource]) -> list[Resource]:
         replaced = {resource.group_kind for resource in planned}
@@ -97,7 +104,9 @@ class Discovery:
         subject = printable(f"{kind} in {api_version}" if api_version else kind)
         if api_version in self.unreadable:
             return KubeplanError(
-                f"cannot tell whether the cluster has the kind {subject}: that API is unavailable. Check its APIService."
+                f"cannot tell whether the cluster has the kind {subject}: that API is unavailable. "
+                "Check its APIService.",
+                kind=kind,
             )
         known = self._known(planned)
         elsewhere = [resource.api_version for resource in known if resource.answers_to(kind)]
@@ -138,7 +147,9 @@ class Discovery:
         api_versions = body.get("versions") or [
             version["groupVersion"] for group in body.get("groups") or [] for version in group["versions"]
         ]
-        lists = attempt_all(lambda v: self._transport.request("GET", f"{root}/{v}").json(), api_versions, self._concurrency)
+        lists = attempt_all(
+            lambda v: self._transport.request("GET", f"{root}/{v}").json(), api_versions, self._concurrency
+        )
         found: Json = {"resources": [], "unreadable": []}
         for api_version, listing in zip(api_versions, lists):
             if isinstance(listing, ApiError):

@@ -134,7 +134,7 @@ def _parse(label: str, text: str) -> Json:
         config = json.loads(text)
     except ValueError:
         try:
-            config = yaml.load(text, yaml_loader()) or {}  # noqa: S506 - a safe loader
+            config = yaml.load(text, yaml_loader()) or {}
         except yaml.YAMLError as error:
             # The parser's own message can quote a line, and so a token.
             mark = getattr(error, "problem_mark", None)
@@ -159,7 +159,9 @@ def _entry(configs: list[tuple[str, Json]], section: str, name: Any, label: str)
 
 def _anchored(entry: Json, folder: str) -> Json:
     """Paths in a kubeconfig are relative to its own folder."""
-    files = {name: os.path.join(folder, os.path.expanduser(str(entry[name]))) for name in _FILE_FIELDS if entry.get(name)}
+    files = {
+        name: os.path.join(folder, os.path.expanduser(str(entry[name]))) for name in _FILE_FIELDS if entry.get(name)
+    }
     command = dig(entry, "exec", "command")
     if isinstance(command, str) and os.sep in command:
         return {**entry, **files, "exec": {**entry["exec"], "command": os.path.join(folder, command)}}

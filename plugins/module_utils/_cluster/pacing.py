@@ -19,7 +19,7 @@ _SUCCESSES_TO_WIDEN = 10
 
 
 def backoff(attempt: int, longest: float = 3.0) -> float:
-    return min(longest, 0.1 * 2.0 ** min(attempt, 10)) * random.uniform(0.75, 1.25)  # noqa: S311 - jitter
+    return min(longest, 0.1 * 2.0 ** min(attempt, 10)) * random.uniform(0.75, 1.25)
 
 
 class Pace:

@@ -35,7 +35,8 @@ def _proxy_pool(proxy: str, settings: Settings, options: dict[str, Any]) -> Any:
             from urllib3.contrib.socks import SOCKSProxyManager  # noqa: PLC0415 - needs the optional PySocks
 
             return SOCKSProxyManager(proxy, **options)
-        address, headers = urlsplit(proxy), dict(settings.proxy_headers)
+        address = urlsplit(proxy)
+        headers: dict[str, Any] = dict(settings.proxy_headers)
         if address.username:
             headers.setdefault("proxy_basic_auth", f"{unquote(address.username)}:{unquote(address.password or '')}")
         return urllib3.ProxyManager(proxy, proxy_headers=urllib3.make_headers(**headers), **options)

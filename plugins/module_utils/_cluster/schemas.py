@@ -63,5 +63,6 @@ class Schemas:
             # Asked for without its hash, which the server redirects if the document has changed since.
             answer = self._transport.request("GET", f"/openapi/v3/{name}")
             document = answer.json()
-            self._cache.store(cache_name, answer.data)
+            if query.get("hash", "-") in answer.headers.get("ETag", ""):
+                self._cache.store(cache_name, answer.data)
         return document

@@ -33,7 +33,7 @@ _VARIABLES = {
     "impersonate_groups": ["IMPERSONATE_GROUPS"],
 }
 _PROXY_HEADERS = ("proxy_basic_auth", "basic_auth", "user_agent")
-_TRUTH = {**dict.fromkeys("true yes on 1 y t".split(), True), **dict.fromkeys("false no off 0 n f".split(), False)}
+_TRUTH = {word: word in ("true", "yes", "on", "1") for word in ("true", "yes", "on", "1", "false", "no", "off", "0")}
 
 
 @dataclass
@@ -68,7 +68,9 @@ def load_settings(options: Mapping[str, Any], environ: Mapping[str, str]) -> Set
         )
     groups = given["impersonate_groups"] or []
     impersonation = [("Impersonate-User", given["impersonate_user"])] if given["impersonate_user"] else []
-    impersonation += [("Impersonate-Group", g.strip()) for g in (groups.split(",") if isinstance(groups, str) else groups)]
+    impersonation += [
+        ("Impersonate-Group", g.strip()) for g in (groups.split(",") if isinstance(groups, str) else groups)
+    ]
     proxy_headers = {
         name: (options.get("proxy_headers") or {}).get(name) or environ.get(f"K8S_AUTH_PROXY_HEADERS_{name.upper()}")
         for name in _PROXY_HEADERS

@@ -70,7 +70,9 @@ class Transport:
                 with self._pace.turn():
                     response = self._open(login, method, path, query, headers, self._timeout, body=data)
             except urllib3.exceptions.HTTPError as error:
-                connected = not isinstance(error, (urllib3.exceptions.ConnectTimeoutError, urllib3.exceptions.ProxyError))
+                connected = not isinstance(
+                    error, (urllib3.exceptions.ConnectTimeoutError, urllib3.exceptions.ProxyError)
+                )
                 uncertain |= connected
                 if _is_certificate_error(error) or not self._pace.retry_unanswered(tries[str(connected)], connected):
                     raise self._unreachable(error) from None
@@ -138,7 +140,7 @@ class Transport:
         sent: Any = headers
         if self._settings.impersonation:
             # Each group needs a header line of its own.
-            sent = urllib3.response.HTTPHeaderDict(headers)
+            sent = urllib3.response.HTTPHeaderDict(headers)  # type: ignore[attr-defined]
             for name, value in self._settings.impersonation:
                 sent.add(name, value)
         parameters = urlencode({name: value for name, value in (query or {}).items() if value not in (None, "")})

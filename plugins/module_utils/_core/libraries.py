@@ -22,7 +22,7 @@ except ImportError:
 try:
     import jsonpatch
 except ImportError:
-    jsonpatch = None
+    jsonpatch = None  # type: ignore[assignment]
     _missing.append("jsonpatch")
 
 MISSING = list(dict.fromkeys(_missing))

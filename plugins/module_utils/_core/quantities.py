@@ -16,7 +16,19 @@ _SCALES = {
 _QUANTITY = re.compile(r"([+-]?(?:\d{1,40}\.?\d{0,40}|\.\d{1,40}))(?:[eE]([+-]?\d{1,2})|([KMGTPE]i|[numkMGTPE])?)")
 
 _RESOURCE_LISTS = frozenset(
-    "limits requests hard capacity default defaultRequest max min maxLimitRequestRatio overhead podFixed".split()
+    [
+        "limits",
+        "requests",
+        "hard",
+        "capacity",
+        "default",
+        "defaultRequest",
+        "max",
+        "min",
+        "maxLimitRequestRatio",
+        "overhead",
+        "podFixed",
+    ]
 )
 _SINGLE_QUANTITIES = frozenset(
     {("emptyDir", "sizeLimit"), ("resourceFieldRef", "divisor"), ("target", "value"), ("target", "averageValue")}

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import base64
+import hmac
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from .objects import LAST_APPLIED_PATH
@@ -51,19 +53,24 @@ def has_hidden(value: Any) -> bool:
 
 def masked(value: Any) -> Any:
     """Plain JSON, with the mask in place of each hidden value."""
+    return _map_leaves(value, lambda leaf: MASK if isinstance(leaf, Hidden) else leaf)
+
+
+def _map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
     if isinstance(value, dict):
-        return {key: masked(item) for key, item in value.items()}
+        return {key: _map_leaves(item, change) for key, item in value.items()}
     if isinstance(value, list):
-        return [masked(item) for item in value]
-    return MASK if isinstance(value, Hidden) else value
+        return [_map_leaves(item, change) for item in value]
+    return change(value)
 
 
 class Secrets:
     """Hides sensitive fields, and remembers their values so that it can scrub them from messages."""
 
-    def __init__(self, sensitive_fields: Sequence[Path] = ()) -> None:
+    def __init__(self, sensitive_fields: Sequence[Path] = (), run_key: str = "") -> None:
         self._fields = tuple(sensitive_fields)
-        self._values: set[str] = set()
+        self._run_key = run_key.encode()
+        self._values: dict[str, Any] = {}
 
     def covers(self, obj: Json) -> bool:
         return bool(self._fields) or obj.get("kind") == "Secret"
@@ -79,14 +86,26 @@ class Secrets:
             # This annotation repeats the whole manifest.
             places += find(copy, LAST_APPLIED_PATH)
         for container, position in places:
-            container[position] = self._wrap(container[position])
+            container[position] = _map_leaves(container[position], self._wrap)
         return copy
 
     def mask(self, obj: Json) -> Json:
-        return masked(self.hide(obj)) if self.covers(obj) else obj  # type: ignore[no-any-return]
+        return masked(self.hide(obj)) if self.covers(obj) else obj
 
     def remember(self, values: Iterable[Any]) -> None:
-        self._values.update(scalar_text(value) for value in values if value is not None and not isinstance(value, bool))
+        self._values.update({scalar_text(value): value for value in values if value is not None})
+
+    def seal(self, obj: Json) -> Json:
+        """The object with a keyed hash for each sensitive value, so that it can be kept for a later task."""
+        return _map_leaves(self.hide(obj), lambda v: self._seal(v.value) if isinstance(v, Hidden) else v)
+
+    def unseal(self, obj: Json) -> Json:
+        """Puts back the values that this task knows too. Any other stays a hash, which equals no real value."""
+        known = {self._seal(value): value for value in list(self._values.values())}
+        return _map_leaves(obj, lambda v: known.get(v, v) if isinstance(v, str) else v)
+
+    def _seal(self, value: Any) -> str:
+        return base64.b64encode(hmac.digest(self._run_key, json.dumps(value).encode(), "sha256")).decode()
 
     def scrub(self, text: str) -> str:
         """The text without any sensitive value seen so far, however a server or a webhook spelled it."""
@@ -99,10 +118,6 @@ class Secrets:
         return text
 
     def _wrap(self, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: self._wrap(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self._wrap(item) for item in value]
         if isinstance(value, Hidden):
             return value
         self.remember([value])
@@ -111,9 +126,9 @@ class Secrets:
 
 def _spellings(value: str) -> set[str]:
     texts = {value, base64.b64encode(value.encode(errors="replace")).decode()}
-    try:
+    with suppress(ValueError):
         texts.add(base64.b64decode(value, validate=True).decode())
-    except ValueError:
-        pass
-    texts |= {line.strip() for text in texts for line in text.splitlines() if len(line.strip()) >= 2 * _SHORTEST_DISTINCT}
+    texts |= {
+        line.strip() for text in texts for line in text.splitlines() if len(line.strip()) >= 2 * _SHORTEST_DISTINCT
+    }
     return texts | {json.dumps(text, ensure_ascii=escaped)[1:-1] for text in texts for escaped in (True, False)}

@@ -17,7 +17,9 @@ def apply_overrides(bodies: Sequence[Json], overrides: Mapping[str, Any]) -> lis
         path = parse_path(text, "set")
         placed = [_place(body, path, value) for body in bodies]
         if bodies and not any(placed):
-            errors.append(KubeplanError(f"set: {text} matches nothing in the input. Check the list item that it names."))
+            errors.append(
+                KubeplanError(f"set: {text} matches nothing in the input. Check the list item that it names.")
+            )
     return errors
 
 

@@ -152,7 +152,8 @@ class _YamlReader:
         except yaml.reader.ReaderError as error:
             line = data.count(b"\n", 0, error.position) + 1
             raise KubeplanError(
-                f"{self._name}:{line}: invalid YAML: {error.reason}. Remove the character, or escape it in double quotes."
+                f"{self._name}:{line}: invalid YAML: {error.reason}. "
+                "Remove the character, or escape it in double quotes."
             ) from None
         return self._documents
 
@@ -172,7 +173,9 @@ class _YamlReader:
         field = format_path(tuple(segment for segment in path if isinstance(segment, (str, int))) + key)
         root = self._open[0].value if self._open else None
         metadata = self._open[1].value if path[:1] == ("metadata",) and len(path) > 1 else dig(root, "metadata")
-        label = " ".join(printable(part) for part in (dig(root, "kind"), dig(metadata, "name")) if isinstance(part, str))
+        label = " ".join(
+            printable(part) for part in (dig(root, "kind"), dig(metadata, "name")) if isinstance(part, str)
+        )
         parts = (f"{self._name}:{event.start_mark.line + 1}", label, field, problem)
         raise KubeplanError(": ".join(part for part in parts if part))
 
@@ -205,7 +208,7 @@ class _YamlReader:
                 self._fail(event, "!!binary must hold UTF-8 text. Drop the tag to keep the base64.")
         if tag == "!vault":
             self._fail(event, "a manifest cannot hold a !vault value. Encrypt the whole file, or use template.")
-        self._fail(event, "a YAML tag that does not fit. Quote a value that begins with '!'.")
+        return self._fail(event, "a YAML tag that does not fit. Quote a value that begins with '!'.")
 
     def _start(self, event: Any) -> None:
         if len(self._open) >= MAX_DEPTH:

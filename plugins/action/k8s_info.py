@@ -1,0 +1,17 @@
+"""Runs k8s_info in the controller's process where it can."""
+
+from __future__ import annotations
+
+from ..module_utils._core.values import Json
+from ..module_utils._tasks.info import gather
+from ..module_utils._tasks.run import Run
+from ..module_utils._tasks.specs import INFO_SPEC
+from ..plugin_utils._action import EngineAction
+
+
+class ActionModule(EngineAction):
+    module_name = "kubeplan.core.k8s_info"
+    argument_spec = INFO_SPEC
+
+    def execute(self, params: Json, run: Run) -> Json:
+        return self.dispatch(gather, params, run)

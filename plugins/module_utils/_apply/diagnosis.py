@@ -1,0 +1,83 @@
+"""Gathers why an object is not ready: its conditions, its Pods' reasons and recent events."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .._cluster.client import Cluster
+from .._cluster.resources import Resource
+from .._core.errors import KubeplanError
+from .._core.objects import Ref, ref_of
+from .._core.values import Json, dig
+from .readiness import conditions_of, describe
+
+_PODS = Resource("", "v1", "Pod", "pods", namespaced=True)
+_EVENTS = Resource("", "v1", "Event", "events", namespaced=True)
+_MOST_PODS = 3
+_MOST_EVENTS = 5
+_MOST_READ = 100
+# Conditions that are bad news when true. Any other is when false.
+_TROUBLE = ("ReplicaFailure", "Degraded", "Failed", "Stalled")
+
+
+def diagnose(cluster: Cluster, obj: Json) -> list[str]:
+    lines = [describe(c) for c in conditions_of(obj) if (c.get("status") == "True") == (c.get("type") in _TROUBLE)]
+    ref = ref_of(obj)
+    if ref.group_kind == _PODS.group_kind:
+        return [*lines, *_container_reasons(obj), *_events(cluster, ref)]
+    lines += _events(cluster, ref)
+    unready = [pod for pod in _pods_of(cluster, obj) if not _is_fine(pod)]
+    for pod in unready[:_MOST_PODS]:
+        reasons = list(_container_reasons(pod)) or [
+            describe(c) for c in conditions_of(pod) if c.get("status") != "True"
+        ]
+        lines.append(
+            f"Pod {pod['metadata']['name']} is {'; '.join([dig(pod, 'status', 'phase') or 'Pending', *reasons])}"
+        )
+        lines += [f"  {event}" for event in _events(cluster, ref_of(pod))]
+    return lines
+
+
+def _is_fine(pod: Json) -> bool:
+    ready = any(c.get("type") == "Ready" and c.get("status") == "True" for c in conditions_of(pod))
+    return ready or dig(pod, "status", "phase") == "Succeeded"
+
+
+def _container_reasons(pod: Json) -> Iterator[str]:
+    status = pod.get("status") or {}
+    for container in (status.get("initContainerStatuses") or []) + (status.get("containerStatuses") or []):
+        state = dig(container, "state", "waiting") or dig(container, "state", "terminated")
+        if state and state.get("exitCode") != 0:
+            said = ": ".join(str(state[name]) for name in ("reason", "message") if state.get(name))
+            code = f" (exit code {state['exitCode']})" if "exitCode" in state else ""
+            yield f"container {container.get('name')}: {said}{code}"
+
+
+def _pods_of(cluster: Cluster, obj: Json) -> list[Json]:
+    selector = dig(obj, "spec", "selector")
+    if not (isinstance(selector, dict) and dig(obj, "spec", "template") and obj["metadata"].get("namespace")):
+        return []
+    labels = selector.get("matchLabels") or ({} if "matchExpressions" in selector else selector)
+    terms = [f"{key}={value}" for key, value in labels.items()]
+    for term in selector.get("matchExpressions") or []:
+        key, operator = term.get("key"), str(term.get("operator")).lower()
+        values = ",".join(term.get("values") or [])
+        terms.append({"exists": f"{key}", "doesnotexist": f"!{key}"}.get(operator, f"{key} {operator} ({values})"))
+    return _some(cluster, _PODS, obj["metadata"]["namespace"], labelSelector=",".join(terms)) if terms else []
+
+
+def _events(cluster: Cluster, ref: Ref) -> list[str]:
+    about = f"involvedObject.kind={ref.kind},involvedObject.name={ref.name}"
+    events = _some(cluster, _EVENTS, ref.namespace or "default", fieldSelector=about)
+    events.sort(
+        key=lambda e: e.get("lastTimestamp") or e.get("eventTime") or e["metadata"].get("creationTimestamp") or ""
+    )
+    return [f"event {e.get('reason')} ({e.get('type')}): {e.get('message')}" for e in events[-_MOST_EVENTS:]]
+
+
+def _some(cluster: Cluster, resource: Resource, namespace: str, **selector: str) -> list[Json]:
+    try:
+        return cluster.page(resource, namespace, {**selector, "limit": _MOST_READ})["items"]
+    except KubeplanError:
+        # The failure being explained matters more than a missing detail.
+        return []

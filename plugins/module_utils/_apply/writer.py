@@ -1,0 +1,168 @@
+"""Carries out one step, through lost answers and concurrent writers."""
+
+from __future__ import annotations
+
+import dataclasses
+import re
+import time
+from collections.abc import Callable
+from itertools import count
+
+from .._cluster.answers import ApiError
+from .._cluster.client import write_options
+from .._cluster.pacing import backoff
+from .._core.errors import KubeplanError
+from .._core.objects import content
+from .._core.values import Json, same
+from .._plan.context import Context
+from .._plan.creates import send_create
+from .._plan.deletes import delete_options
+from .._plan.diff import Touched, diff
+from .._plan.model import KNOWN_AFTER_APPLY, Step
+from .._plan.objects import MOST_CONFLICTS, plan_object, read_again
+from .._plan.options import Mode
+from .._plan.ownership import is_ours, stored_entries
+from .._plan.patches import send_patch
+from .._plan.refusals import explain, is_missing_namespace, missing_prerequisites
+from .recording import record_ownership
+from .waiting import Awaited, Waiter
+
+# How long the server may take to notice a Namespace, a CRD, a Role or an account that was just made.
+_SETTLE_SECONDS = 10.0
+_NOT_SETTLED = re.compile("status unknown for quota|strict decoding error|field not declared in schema")
+
+
+class PlanChangedError(KubeplanError):
+    """An object changed in mid-run, and the approved plan no longer describes what would be done to it."""
+
+    def __init__(self, fresh: Step) -> None:
+        super().__init__(
+            f"{fresh.ref} changed during the run, so expect_plan no longer holds. Preview and approve again."
+        )
+        self.fresh = fresh
+
+
+class Writer:
+    def __init__(self, context: Context, waiter: Waiter, new_waiter: Callable[[], Waiter]) -> None:
+        # What was only planned exists by the time that a step has to be planned again.
+        self._context = dataclasses.replace(context, creating=set(), changing_crds={}, planned_schemas={})
+        self._waiter = waiter
+        self._new_waiter = new_waiter
+
+    def carry_out(self, step: Step) -> None:
+        """Sets the step's result. If it has to be planned again, the step takes on the new plan."""
+        for attempt in count():
+            try:
+                step.result = self._write_when_settled(step)
+                break
+            except ApiError as error:
+                if not self._is_race(step, error) or attempt == MOST_CONFLICTS:
+                    raise explain(self._context, step.manifest, error) from None
+                time.sleep(backoff(attempt - 5, longest=0.5))
+                if self._recover(step, error.uncertain):
+                    break
+        step.outcome = "done"
+        managed = self._context.options.mode is Mode.MANAGED and step.declared
+        if step.result and managed and (step.records_ownership or (step.new_object and stored_entries(step.result))):
+            step.result = record_ownership(self._context, step, step.result)
+
+    def _is_race(self, step: Step, error: ApiError) -> bool:
+        if step.action == "delete" and self._context.options.delete_options.get("preconditions"):
+            return False
+        return error.status == 409 if step.new_object else error.is_race_on(step.ref.name)
+
+    def _write_when_settled(self, step: Step) -> Json | None:
+        started = time.monotonic()
+        uncertain = False
+        for attempt in count():
+            try:
+                return self._write(step)
+            except ApiError as error:
+                uncertain = error.uncertain = uncertain or error.uncertain
+                if not self._may_settle(step, error, time.monotonic() - started):
+                    raise
+            time.sleep(backoff(attempt, longest=2.0))
+        raise AssertionError
+
+    def _may_settle(self, step: Step, error: ApiError, waited: float) -> bool:
+        if error.is_webhook_down:
+            return self._context.options.wait and self._waiter.remaining() > 0
+        lagging = error.is_unknown_path or is_missing_namespace(error) or error.is_not_permitted
+        lagging = lagging or bool(missing_prerequisites(step.manifest, error) or _NOT_SETTLED.search(error.message))
+        return waited < _SETTLE_SECONDS and lagging and (step.depends_on_plan or "quota" in error.message)
+
+    def _write(self, step: Step) -> Json | None:
+        context = self._context
+        if step.action == "delete":
+            return self._delete(step)
+        if step.new_object:
+            if step.live and not step.old_is_gone:
+                self._remove_old(step)
+            return send_create(context, step.manifest, step.new_object, dry_run=False)
+        if step.changed and step.patch and step.live:
+            write = write_options(context.options.writer, strict=context.options.strict_fields)
+            return send_patch(context.cluster, step.manifest, step.patch, step.live, write)
+        return step.live
+
+    def _delete(self, step: Step) -> Json:
+        try:
+            return self._context.cluster.delete(step.resource, step.ref, delete_options(self._context, step.live or {}))
+        except ApiError as error:
+            if error.status != 404:
+                raise
+            return {}
+
+    def _remove_old(self, step: Step) -> None:
+        if step.action == "replace":
+            self._delete(step)
+            step.partly_done = True
+        try:
+            self._new_waiter().until_gone([Awaited(step.resource, step.ref, step.live)])
+        except KubeplanError as error:
+            raise KubeplanError(f"{error}\nRun again when it is gone, to create the new {step.ref}.") from None
+        step.old_is_gone = True
+
+    def _recover(self, step: Step, uncertain: bool) -> bool:
+        """After a 409 or a 404. Says whether the step turns out to be done; otherwise readies it for another try."""
+        context = self._context
+        fresh = read_again(context, step.manifest)
+        if step.action == "delete" or (step.removes and fresh is None):
+            # The uid that was planned for is gone. A namesake was in no plan, and stays.
+            step.result = {}
+            return True
+        if fresh and uncertain and self._has_landed(step, fresh):
+            step.result = fresh
+            return True
+        if fresh and step.patch and (step.live and self._differs_only_in_status(step, step.live, fresh)):
+            step.live = fresh
+            return False
+        if step.removes:
+            raise step.manifest.error("changed while it was leaving the bundle. Run again.")
+        again = plan_object(context, step.manifest, fresh)
+        if context.options.expect_plan is not None and again.changed and again.signature != step.signature:
+            raise PlanChangedError(again)
+        vars(step).update(vars(again), partly_done=step.partly_done)
+        return False
+
+    def _has_landed(self, step: Step, fresh: Json) -> bool:
+        """Whether the write whose answer was lost was carried out."""
+        if step.new_object:
+            replaced = not step.live or fresh["metadata"].get("uid") != step.live["metadata"].get("uid")
+            return replaced and is_ours(fresh, self._context.options.field_manager)
+        owners = self._context.ownership(step.resource, fresh)
+        expected = content(step.expected or {}, step.resource.has_status)
+        missing = diff(owners.content, expected, owners.claims_beside(step.expected), owners.shape)
+        outstanding = Touched(missing)
+        return not any(
+            c.path in outstanding for c in step.changes if c.after not in (KNOWN_AFTER_APPLY, [KNOWN_AFTER_APPLY])
+        )
+
+    def _differs_only_in_status(self, step: Step, planned: Json, fresh: Json) -> bool:
+        def state(obj: Json) -> Json:
+            claims = [
+                (e.get("manager"), e.get("fieldsV1")) for e in stored_entries(obj) if e.get("subresource") != "status"
+            ]
+            lifetime = [obj["metadata"].get(name) for name in ("uid", "deletionTimestamp")]
+            return {"content": content(obj, step.resource.has_status), "claims": claims, "lifetime": lifetime}
+
+        return same(state(planned), state(fresh))

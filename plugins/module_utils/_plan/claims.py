@@ -1,0 +1,105 @@
+"""Walks managedFields beside an object: who holds each field, and how each list is keyed."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from .._core.paths import Key, Path
+from .._core.values import Json, canonical
+from .managers import Manager, Role
+
+# The key "field" of a list whose items are their own keys.
+WHOLE_ITEM = ""
+
+
+@lru_cache(maxsize=4096)
+def parse_item_key(text: str) -> Key:
+    """The key behind a `k:` or `v:` name in managedFields."""
+    value = json.loads(text[2:])
+    if text.startswith("v:"):
+        return Key([(WHOLE_ITEM, canonical(value))])
+    return Key(sorted((name, hashable(part)) for name, part in value.items()))
+
+
+def format_item_key(key: Key) -> str:
+    if key and key[0][0] == WHOLE_ITEM:
+        return f"v:{key[0][1]}"
+    return f"k:{canonical(dict(key))}"
+
+
+def hashable(value: Any) -> Any:
+    return canonical(value) if isinstance(value, (dict, list)) else value
+
+
+class Claims:
+    """What each manager claims at one place in an object."""
+
+    __slots__ = ("_items", "trees")
+
+    def __init__(self, trees: Iterable[tuple[Manager, Json]] = ()) -> None:
+        self.trees = list(trees)
+        self._items: dict[Key, Claims] | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.trees)
+
+    def field(self, name: str) -> Claims:
+        name = f"f:{name}"
+        trees = [(manager, tree[name]) for manager, tree in self.trees if name in tree]
+        return Claims(trees) if trees else UNCLAIMED
+
+    def items(self) -> dict[Key, Claims]:
+        if self._items is None:
+            self._items = {}
+            for manager, tree in self.trees:
+                for name, subtree in tree.items():
+                    if name.startswith(("k:", "v:")):
+                        self._items.setdefault(parse_item_key(name), Claims()).trees.append((manager, subtree))
+        return self._items
+
+    def item(self, key: Key) -> Claims:
+        return self.items().get(key, UNCLAIMED)
+
+    def at(self, path: Path) -> Claims:
+        claims = self
+        for segment in path:
+            claims = claims.item(segment) if isinstance(segment, Key) else claims.field(str(segment))
+        return claims
+
+    @property
+    def is_leaf(self) -> bool:
+        """Claimed only as a whole, as a scalar, an atomic list or an atomic map is."""
+        return bool(self.trees) and not any(tree for _manager, tree in self.trees)
+
+    def managers(self) -> list[Manager]:
+        """Those who claim this place or anything in it."""
+        return [manager for manager, _tree in self.trees if manager.role is not Role.NOBODY]
+
+    def holders(self) -> list[Manager]:
+        """Those who claim this place itself."""
+        return [m for m, tree in self.trees if m.role is not Role.NOBODY and (not tree or "." in tree)]
+
+    def ours(self) -> Json | None:
+        """Our own claims here, from our Apply and Update entries together."""
+        merged = None
+        for manager, tree in self.trees:
+            if manager.role is Role.US:
+                merged = tree if merged is None else union(merged, tree)
+        return merged
+
+    def set_by(self) -> str | None:
+        """Who last wrote the value here, unless we hold it."""
+        managers = self.managers()
+        if not managers or any(manager.role is Role.US for manager in managers):
+            return None
+        return max(managers, key=lambda manager: manager.time).name
+
+
+UNCLAIMED = Claims()
+
+
+def union(left: Json, right: Json) -> Json:
+    return {**left, **{name: union(left[name], tree) if name in left else tree for name, tree in right.items()}}

@@ -1,0 +1,88 @@
+"""All that planning one object needs to know of the task, the cluster and the rest of the input."""
+
+from __future__ import annotations
+
+import threading
+from dataclasses import dataclass, field
+from typing import Any
+
+from .._cluster.client import Cluster
+from .._cluster.resources import Resource
+from .._core.objects import Ref, content, namespace_ref
+from .._core.paths import ANY, Path
+from .._core.sensitive import Secrets
+from .._core.values import ABSENT, Json, dig
+from .._schema.defaults import without_defaults
+from .._schema.resolve import schema_from_crd, subschema
+from .memory import RunMemory
+from .model import Manifest
+from .options import Options
+from .ownership import Ownership
+from .shapes import Shape
+
+
+@dataclass
+class Context:
+    cluster: Cluster
+    options: Options
+    secrets: Secrets = field(default_factory=Secrets)
+    memory: RunMemory = field(default_factory=RunMemory)
+    # The whole run is a preview, so a task sees objects as earlier tasks would have left them. When only some
+    # tasks are previews, their objects count as dependencies and no more, since they will not come to be.
+    whole_run_previewed: bool = False
+
+    inputs: dict[Ref, Manifest] = field(default_factory=dict)
+    # Objects of the input that this task makes anew, and the CRDs that it makes or changes.
+    creating: set[Ref] = field(default_factory=set)
+    changing_crds: dict[Ref, Json] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    planned_schemas: dict[Resource, Json | None] = field(default_factory=dict)
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def remembered(self, ref: Ref) -> Any:
+        return self.memory.planned(ref) if self.options.check_mode else ABSENT
+
+    def is_pending(self, ref: Ref) -> bool:
+        """Whether the object is only planned, by this task or by a previewed one before it."""
+        return ref in self.creating or (self.options.check_mode and self.memory.is_planned_only(ref))
+
+    def has_pending_home(self, manifest: Manifest) -> bool:
+        """Whether the object's Namespace or CRD is only planned, so that the object cannot exist yet."""
+        resource, namespace = manifest.resource, manifest.ref.namespace
+        return (bool(namespace) and self.is_pending(namespace_ref(namespace))) or (
+            not resource.built_in and self.is_pending(resource.crd_ref)
+        )
+
+    def planned_schema(self, resource: Resource) -> Json | None:
+        """The kind's schema, if a CRD that is not on the cluster in that form will define it."""
+        if resource.built_in:
+            return None
+        with self._lock:
+            if resource not in self.planned_schemas:
+                crd = self.changing_crds.get(resource.crd_ref) or self.remembered(resource.crd_ref)
+                known = isinstance(crd, dict)
+                self.planned_schemas[resource] = schema_from_crd(crd, resource.version) if known else None
+            return self.planned_schemas[resource]
+
+    def schema(self, resource: Resource) -> Json | None:
+        return self.planned_schema(resource) or self.cluster.schemas.get(resource)
+
+    def shape(self, resource: Resource) -> Shape:
+        def key_default(path: Path, name: str) -> Any:
+            schema = self.schema(resource)
+            return dig(subschema(schema, (*path, ANY, name)), "default") if schema else None
+
+        return Shape(resource.built_in, key_default)
+
+    def ownership(self, resource: Resource, live: Json) -> Ownership:
+        return Ownership(live, resource.has_status, self.shape(resource), self.options)
+
+    def lean(self, resource: Resource, obj: Json) -> Json:
+        """An object's content without the server's defaults and assigned values."""
+        schema = None if resource.built_in else self.schema(resource)
+        return without_defaults(content(obj, resource.has_status), schema)
+
+    def shown(self, resource: Resource, obj: Json) -> Json:
+        """An object's content with sensitive values hidden, ready to be compared for the plan."""
+        return self.secrets.hide(content(obj, resource.has_status))

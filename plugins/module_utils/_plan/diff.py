@@ -1,0 +1,129 @@
+"""The leaves in which two versions of an object differ."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import Any
+
+from .._core.objects import COUNTER_ANNOTATIONS
+from .._core.paths import Key, Path, scalar_text
+from .._core.sensitive import Hidden, has_hidden
+from .._core.values import ABSENT, Json, canonical, same
+from .claims import UNCLAIMED, WHOLE_ITEM, Claims
+from .model import Change
+from .shapes import Shape
+
+_NOT_CONTENT = {
+    ("apiVersion",),
+    ("kind",),
+    ("metadata", "name"),
+    ("metadata", "namespace"),
+    *(("metadata", "annotations", name) for name in COUNTER_ANNOTATIONS),
+}
+
+
+def diff(before: Json, after: Json, claims: Claims, shape: Shape) -> list[Change]:
+    changes = list(_Differ(shape).visit({"metadata": {}, **before}, {"metadata": {}, **after}, claims, (), None))
+    if not shape.built_in:
+        return changes
+    # serviceAccount is the server's copy of serviceAccountName.
+    renamed = {change.path[:-1] for change in changes if change.path[-1] == "serviceAccountName"}
+    return [change for change in changes if change.path[-1] != "serviceAccount" or change.path[:-1] not in renamed]
+
+
+def field_of(path: Path) -> Path:
+    """The path up to its first list without keys. Such a list is one field, and its indexes can shift."""
+    return next((path[:depth] for depth, segment in enumerate(path) if isinstance(segment, int)), path)
+
+
+class Touched:
+    """Answers whether any of some changes lies in, at or around a field."""
+
+    def __init__(self, changes: list[Change]) -> None:
+        self._fields = {field_of(change.path) for change in changes}
+        self._around = {field[:depth] for field in self._fields for depth in range(len(field))}
+
+    def __contains__(self, path: Path) -> bool:
+        field = field_of(path)
+        return field in self._around or any(field[:depth] in self._fields for depth in range(1, len(field) + 1))
+
+
+class _Differ:
+    def __init__(self, shape: Shape) -> None:
+        self._shape = shape
+
+    def visit(self, before: Any, after: Any, claims: Claims, path: Path, author: str | None) -> Iterator[Change]:
+        if self._shape.built_in:
+            before, after = (ABSENT if value is None else value for value in (before, after))
+        if same(before, after) or path in _NOT_CONTENT:
+            return
+        if claims.holders() and (claims.is_leaf or not isinstance(before, (dict, list))):
+            author = claims.set_by()
+        present = [value for value in (before, after) if value is not ABSENT]
+        if any(present) and all(isinstance(value, dict) for value in present):
+            yield from self._maps(_or_empty(before, {}), _or_empty(after, {}), claims, path, author)
+        elif any(present) and all(isinstance(value, list) for value in present):
+            yield from self._lists(_or_empty(before, []), _or_empty(after, []), claims, path, author)
+        else:
+            yield _change(path, before, after, author or claims.set_by())
+
+    def _maps(self, before: Json, after: Json, claims: Claims, path: Path, author: str | None) -> Iterator[Change]:
+        names = list({**after, **before})
+        if path and isinstance(path[-1], Key) and not (before and after):
+            # The path already shows the key fields of an item that comes or goes.
+            names = [name for name in names if name not in dict(path[-1])] or names
+        for name in names:
+            inner = claims.field(name)
+            yield from self.visit(before.get(name, ABSENT), after.get(name, ABSENT), inner, (*path, name), author)
+
+    def _lists(
+        self, before: list[Any], after: list[Any], claims: Claims, path: Path, author: str | None
+    ) -> Iterator[Change]:
+        names = self._shape.key_names(claims, path)
+        if names and names != (WHOLE_ITEM,) and all(isinstance(item, dict) for item in before + after):
+            old, new = ({self._shape.key_of(item, names, path): item for item in side} for side in (before, after))
+            if len(old) == len(before) and len(new) == len(after) and all(old) and all(new):
+                yield from self._keyed(old, new, claims, path, author)
+                return
+        yield from self._unkeyed(before, after, claims, path, author)
+
+    def _keyed(
+        self, old: dict[Key, Any], new: dict[Key, Any], claims: Claims, path: Path, author: str | None
+    ) -> Iterator[Change]:
+        was, now = [key for key in old if key in new], [key for key in new if key in old]
+        if was != now:
+            yield _change(path, list(map(_label, was)), list(map(_label, now)), author)
+        for key in {**new, **old}:
+            yield from self.visit(old.get(key, ABSENT), new.get(key, ABSENT), claims.item(key), (*path, key), author)
+
+    def _unkeyed(
+        self, before: list[Any], after: list[Any], claims: Claims, path: Path, author: str | None
+    ) -> Iterator[Change]:
+        old, new = list(map(canonical, before)), list(map(canonical, after))
+        if old != new and sorted(old) == sorted(new):
+            yield _change(path, before, after, author)
+            return
+        # Aligning the lists makes one inserted item one change, not a change to each item after it.
+        for _tag, old_from, old_to, new_from, new_to in difflib.SequenceMatcher(None, old, new, False).get_opcodes():
+            for i, j in zip_longest(range(old_from, old_to), range(new_from, new_to)):
+                member = claims.item(Key([(WHOLE_ITEM, old[i])])) if i is not None else UNCLAIMED
+                left, right = (ABSENT if i is None else before[i]), (ABSENT if j is None else after[j])
+                yield from self.visit(left, right, UNCLAIMED, (*path, i if j is None else j), author or member.set_by())
+
+
+def _or_empty(value: Any, empty: Any) -> Any:
+    return empty if value is ABSENT else value
+
+
+def _label(key: Key) -> Any:
+    return key[0][1] if len(key) == 1 else ",".join(scalar_text(value) for _name, value in key)
+
+
+def _change(path: Path, before: Any, after: Any, author: str | None) -> Change:
+    if has_hidden(before) or has_hidden(after):
+        before, after = (v if v is ABSENT or isinstance(v, Hidden) else Hidden(v) for v in (before, after))
+    if before is ABSENT:
+        return Change("add", path, before, after)
+    return Change("remove" if after is ABSENT else "update", path, before, after, author)

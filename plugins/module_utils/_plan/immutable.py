@@ -1,0 +1,180 @@
+"""Recognises changes that only a new object can have, and plans the replacement."""
+
+from __future__ import annotations
+
+import re
+
+from .._cluster.answers import ApiError
+from .._cluster.client import write_options
+from .._core.errors import KubeplanError
+from .._core.objects import DATA_BEARING, LAST_APPLIED_PATH, MANAGED_BY_PATH, with_metadata, without_marks
+from .._core.paths import ANY, Path, format_path, overlap, value_at
+from .._core.quantities import same_quantity
+from .._core.sensitive import exposed, masked
+from .._core.values import ABSENT, Json, dig, is_zero, same
+from .._schema.resolve import subschema
+from .assigned import is_assigned, to_be_assigned, without_assigned
+from .context import Context
+from .creates import new_object, refusal_if_fresh
+from .deletes import verify_delete
+from .diff import diff
+from .marks import marked
+from .model import Change, Manifest, Step
+from .refusals import cause_path, explain
+
+_WORDINGS = re.compile(
+    r"immutable|may not change|(may|can) ?not be (changed|updated|modified)|cannot change|updates to \w+ spec"
+    r"|updates to [\w.]+ are forbidden|can not be less than (previous|status)"
+)
+_LEADING_VALUE = re.compile(r'^\w+ value: ("(?:[^"\\]|\\.)*"|[^:{\[]*[{\[].*[}\]]): ', re.S)
+_MOST_FIELDS_NAMED = 4
+
+
+def immutable_fields(context: Context, manifest: Manifest, error: ApiError, intended: list[Change]) -> list[Path]:
+    """The fields that the server says may not change. A policy's veto is not immutability, whatever it says."""
+    if error.status != 422 or error.is_from_admission:
+        return []
+    fields: list[Path] = []
+    for cause in error.causes:
+        path, reason = cause_path(cause), _LEADING_VALUE.sub("", cause.get("message") or "")
+        if _WORDINGS.search(reason.lower()) or _is_transition_rule(context, manifest, path, reason):
+            fields += [path] if len(path) > 1 else _narrowed(path, reason, intended)
+    return list(dict.fromkeys(fields))
+
+
+def _narrowed(path: Path, reason: str, intended: list[Change]) -> list[Path]:
+    """A refusal of the whole spec lists the fields that may change, and so the culprits are the others."""
+    allowed = set(re.findall(r"\w+", reason.partition("\n")[0])) - {"spec", "containers", "initContainers"}
+    inside = [change.path for change in intended if overlap(change.path, path)]
+    culprits = [p for p in inside if len(p) > 1 and p[1] not in allowed and p[-1] not in allowed]
+    return [culprit[:2] for culprit in culprits] or [path or ("spec",)]
+
+
+def _is_transition_rule(context: Context, manifest: Manifest, path: Path, reason: str) -> bool:
+    schema = None if manifest.resource.built_in else context.schema(manifest.resource)
+    for depth in range(len(path) + 1) if schema else ():
+        steps = tuple(segment if isinstance(segment, str) else ANY for segment in path[:depth])
+        for rule in dig(subschema(schema or {}, steps), "x-kubernetes-validations") or []:
+            said = (rule.get("message") or rule.get("rule") or "").strip() in reason or rule.get("messageExpression")
+            if said and "oldSelf" in rule.get("rule", ""):
+                return True
+    return False
+
+
+def silently_undone(context: Context, step: Step, target: Json, lost: list[Change]) -> list[Path]:
+    """Of the changes that a dry run's answer lacks, those that a new object would have.
+
+    The others are no changes at all: a default that comes back, or a value that the server or a webhook respells.
+    """
+    manifest, live = step.manifest, step.live or {}
+    suspects = [change for change in lost if not _is_plainly_harmless(manifest, change)]
+    if any(change.op == "remove" for change in suspects):
+        lean = context.lean(manifest.resource, live)
+        suspects = [change for change in suspects if change.op != "remove" or value_at(lean, change.path) is not ABSENT]
+    if not suspects:
+        return []
+    probe = without_assigned(manifest.ref, context.lean(manifest.resource, target))
+    probe = with_metadata(probe, name=f"{manifest.ref.name[:40].rstrip('.-')}-probe-x7k2q")
+    write = write_options(context.options.writer, dry_run=True, strict=False)
+    try:
+        fresh = context.cluster.create(manifest.resource, probe, write, None)
+    except ApiError:
+        return []
+    undone = []
+    for change in suspects:
+        now, anew = value_at(live, change.path), value_at(fresh, change.path)
+        if not same(anew, now) and (change.op == "remove" or same(anew, exposed(change.after))):
+            undone.append(change.path)
+        elif change.op == "add" and anew is ABSENT and context.options.strict_fields:
+            step.warnings.append(manifest.describe("the server does not store this field.", change.path))
+    return undone
+
+
+def _is_plainly_harmless(manifest: Manifest, change: Change) -> bool:
+    before, after = exposed(change.before), exposed(change.after)
+    if change.op == "remove":
+        return is_assigned(manifest.ref, change.path, before) or is_zero(before)
+    return manifest.resource.built_in and (is_zero(after) or same_quantity(change.path, after, before))
+
+
+def plan_replace(
+    context: Context, step: Step, fields: list[Path], intended: list[Change], undone: bool = False
+) -> Step:
+    """Turns an update into a replacement, if the task allows it and the new object is valid."""
+    manifest, live, options = step.manifest, step.live or {}, context.options
+    if options.state == "patched":
+        raise _refusal(
+            step, fields, intended, undone, "A patch cannot replace the object; declare it with state: present."
+        )
+    declared = marked(new_object(context, manifest), live, options)
+    body = _with_live_replicas(declared, live)
+    needed = "replace_with_data_loss" if manifest.ref.group_kind in DATA_BEARING else "replace"
+    allowed = options.on_immutable in (needed, "replace_with_data_loss")
+    loss = ", losing its data" if needed != "replace" else ""
+    remedy = f"Undo the change, or set on_immutable: {needed} to delete and recreate the object{loss}."
+    refused = _refusal(step, fields, intended, undone, remedy)
+    if invalid := _invalid_as_new(context, manifest, body, live):
+        raise invalid if allowed else KubeplanError(f"{refused}\n- {invalid}", **refused.details)
+    if not allowed:
+        raise refused
+    verify_delete(context, step)
+    step.action, step.patch, step.new_object, step.declared, step.expected = "replace", None, body, declared, body
+    step.undeclared, step.released = [], []
+    step.note = f"{_listed(fields)} immutable"
+    step.fingerprint = [step.fingerprint, masked(context.secrets.hide(declared))]
+    step.changes = _replacement_changes(context, manifest, live, body)
+    return step
+
+
+def _replacement_changes(context: Context, manifest: Manifest, live: Json, body: Json) -> list[Change]:
+    resource = manifest.resource
+    owners = context.ownership(resource, live)
+    marks = (LAST_APPLIED_PATH, MANAGED_BY_PATH)
+    old, new = (context.secrets.hide(without_marks(context.lean(resource, obj), *marks)) for obj in (live, body))
+    changes = []
+    for change in diff(old, new, owners.claims, owners.shape):
+        # A default that gives way to a declared value, or the reverse, is an update.
+        before = change.before if change.before is not ABSENT else value_at(context.secrets.hide(live), change.path)
+        respelled = resource.built_in and same_quantity(change.path, exposed(change.after), exposed(before))
+        if not (respelled or same(before, change.after) or is_assigned(manifest.ref, change.path, before)):
+            changes.append(
+                change._replace(before=before, op="update") if change.op == "add" and before is not ABSENT else change
+            )
+    return changes + [
+        change._replace(op="update", before=before) if (before := value_at(live, change.path)) is not ABSENT else change
+        for change in to_be_assigned(manifest.ref, body)
+    ]
+
+
+def _with_live_replicas(declared: Json, live: Json) -> Json:
+    replicas, spec = dig(live, "spec", "replicas"), declared.get("spec")
+    if replicas is None or not isinstance(spec, dict) or "replicas" in spec:
+        return declared
+    return {**declared, "spec": {**spec, "replicas": replicas}}
+
+
+def _invalid_as_new(context: Context, manifest: Manifest, body: Json, live: Json) -> KubeplanError | None:
+    error = refusal_if_fresh(context, manifest, body)
+    if error and error.causes and all("already allocated" in (cause.get("message") or "") for cause in error.causes):
+        held = [port.get("nodePort") for port in dig(live, "spec", "ports") or []] + (
+            dig(live, "spec", "clusterIPs") or []
+        )
+        wanted = [port.get("nodePort") for port in dig(body, "spec", "ports") or []] + [dig(body, "spec", "clusterIP")]
+        # The old Service frees its own address and ports.
+        if all(value in held for value in wanted if value and value != "None"):
+            error = refusal_if_fresh(context, manifest, without_assigned(manifest.ref, body))
+    return explain(context, manifest, error) if error else None
+
+
+def _refusal(step: Step, fields: list[Path], intended: list[Change], undone: bool, remedy: str) -> KubeplanError:
+    inside = [c.path for c in intended if c.path not in fields and any(overlap(c.path, field) for field in fields)]
+    detail = f" (changed: {', '.join(map(format_path, inside[:_MOST_FIELDS_NAMED]))})" if inside else ""
+    how = ": the server accepts the change and keeps the old value" if undone else ""
+    where = step.manifest.origin.where(inside[0] if inside else fields[0])
+    message = ": ".join(filter(None, (where, str(step.ref), f"{_listed(fields)} immutable{detail}{how}. {remedy}")))
+    return KubeplanError(message, object=str(step.ref), field=format_path(fields[0]), reason="Unprocessable Entity")
+
+
+def _listed(fields: list[Path]) -> str:
+    names = ", ".join(map(format_path, fields[:_MOST_FIELDS_NAMED]))
+    return f"{names} is" if len(fields) == 1 else f"{names} are"

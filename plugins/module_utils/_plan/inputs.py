@@ -1,0 +1,183 @@
+"""From documents to manifests: each with its kind resolved, its name settled and its content cleaned."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Sequence
+
+from .._cluster.discovery import UnknownKindError
+from .._cluster.resources import Resource, is_path_segment, resources_of_crd
+from .._core.errors import KubeplanError, combine
+from .._core.objects import BUILT_IN_GROUPS, CRD, SECRET, Ref, split_api_version
+from .._core.paths import Path, format_path, printable
+from .._core.selectors import label_filter
+from .._core.values import Json, clone, dig
+from .._manifests.cleaning import cleaned, identity_problems, name_hash, text_map_problems
+from .._manifests.documents import Document
+from .._manifests.overrides import apply_overrides
+from .context import Context
+from .model import Manifest, Skipped
+from .options import Mode, Options
+
+_SUFFIX_LETTERS = "bcdfghjklmnpqrstvwxz2456789"
+
+
+def prepare(context: Context, documents: Sequence[Document]) -> tuple[list[Manifest], list[Skipped]]:
+    options = context.options
+    # Under a merge, null removes a field. Otherwise it means "not declared".
+    bodies = [_filled(clone(document.body), options) for document in documents]
+    if errors := apply_overrides(bodies, options.overrides):
+        raise combine(errors)
+    documents = [Document(clone(b, options.mode is Mode.MERGE), d.origin) for b, d in zip(bodies, documents)]
+    preparer = _Preparer(context, documents)
+    manifests: dict[Ref, Manifest] = {}
+    skipped = []
+    for position, document in enumerate(documents):
+        try:
+            prepared = preparer.prepare(document, position)
+        except _FaultyInputError as error:
+            prepared = Skipped(position, error=error)
+        if isinstance(prepared, Skipped):
+            skipped.append(prepared)
+        elif first := manifests.get(prepared.ref):
+            twice = prepared.error(f"listed twice; the first is at {first.origin.where()}. Remove one.")
+            skipped.append(Skipped(position, prepared.ref, error=twice))
+        else:
+            manifests[prepared.ref] = prepared
+    return list(manifests.values()), skipped
+
+
+def _filled(body: Json, options: Options) -> Json:
+    if not body.get("kind") and options.kind:
+        body["kind"] = options.kind
+    if body.get("metadata") is None:
+        body["metadata"] = {}
+    metadata = body["metadata"]
+    if isinstance(metadata, dict):
+        given = {"name": options.name, "namespace": options.namespace}
+        given["generateName"] = None if metadata.get("name") else options.generate_name
+        metadata.update({key: value for key, value in given.items() if value and metadata.get(key) in (None, "")})
+    return body
+
+
+def has_generated_name(manifest: Manifest) -> bool:
+    return not manifest.body["metadata"].get("name")
+
+
+class _FaultyInputError(KubeplanError):
+    """One document's fault, as opposed to a failure to reach the cluster."""
+
+
+class _Preparer:
+    def __init__(self, context: Context, documents: Sequence[Document]) -> None:
+        self._context = context
+        self._options = context.options
+        self._selected = label_filter(self._options.label_selectors)
+        self._resources: dict[tuple[str, str | None], Resource] = {}
+        crds = [document.body for document in documents if document.body.get("kind") == CRD[1]]
+        self._input_kinds = [resource for crd in crds for resource in resources_of_crd(crd)]
+
+    def prepare(self, document: Document, position: int) -> Manifest | Skipped:
+        body = document.body
+        self._refuse(document, list(identity_problems(body)))
+        resource = self._resolve(document)
+        if resource is None:
+            return Skipped(position)
+        body.update(apiVersion=resource.api_version, kind=resource.kind, metadata=body.get("metadata") or {})
+        self._context.secrets.hide(body)
+        if self._options.state != "absent":
+            self._refuse(document, list(text_map_problems(body)))
+        ref = self._name(document, resource)
+        if self._options.state == "absent":
+            return Manifest(resource, ref, body, document.origin, position)
+        if not self._selected(body["metadata"].get("labels") or {}):
+            return Skipped(position, ref, f"resource {_peer_label(ref)} filtered by label_selectors.")
+        return Manifest(resource, ref, cleaned(body, resource.has_status), document.origin, position)
+
+    def _name(self, document: Document, resource: Resource) -> Ref:
+        metadata = document.body["metadata"]
+        if not resource.namespaced:
+            metadata.pop("namespace", None)
+        elif not metadata.get("namespace"):
+            metadata["namespace"] = self._context.cluster.settings.namespace
+        key = "name" if metadata.get("name") or self._options.state != "present" else "generateName"
+        if not metadata.get(key):
+            self._refuse(document, [(("metadata", "name"), "missing. Set it in the manifest, or with name.")])
+        if self._options.append_hash and resource.group_kind in (SECRET, ("", "ConfigMap")):
+            metadata[key] += f"-{name_hash(document.body)}"
+        unusable = [k for k in (key, "namespace") if k in metadata and not is_path_segment(metadata[k])]
+        self._refuse(document, [(("metadata", k), "may not be '.' or '..', or hold '/' or '%'.") for k in unusable])
+        name = metadata[key]
+        if key == "generateName":
+            # Chosen here, not by the server, so that a create whose answer is lost can be repeated safely.
+            name = name[:58] + "".join(random.SystemRandom().choices(_SUFFIX_LETTERS, k=5))
+        return Ref(*resource.group_kind, metadata.get("namespace", ""), name)
+
+    def _resolve(self, document: Document) -> Resource | None:
+        kind, written = document.body.get("kind"), document.body.get("apiVersion")
+        if not kind:
+            self._refuse(document, [(("kind",), "missing. Set it in the manifest, or with kind.")])
+        key = (str(kind), written or None)
+        if key not in self._resources:
+            try:
+                self._resources[key] = self._look_up(*key)
+            except UnknownKindError as error:
+                if self._options.state != "present" and self._is_gone(*key):
+                    return None
+                self._refuse(document, [(("kind",), str(error))])
+            except KubeplanError as error:
+                if not error.details.get("kind"):
+                    raise
+                self._refuse(document, [(("kind",), str(error))])
+        if "status" in document.body and not self._resources[key].built_in:
+            # Whether status is content depends on the CRD as it is now, not as it was cached.
+            self._context.cluster.discovery.refresh()
+            return self._look_up(*key)
+        return self._resources[key]
+
+    def _look_up(self, kind: str, written: str | None) -> Resource:
+        api_version = written or self._options.api_version
+        planned = self._input_kinds if self._options.state == "present" else []
+        if not api_version or split_api_version(api_version)[0] not in BUILT_IN_GROUPS:
+            planned = self._remembered_kinds(api_version) + planned
+        if kind == "Kustomization" and written and written.startswith("kustomize.config.k8s.io/"):
+            raise UnknownKindError("a kustomization is not a manifest. Pass the output of `kubectl kustomize`.")
+        discovery = self._context.cluster.discovery
+        if written:
+            return discovery.resolve(kind, written, planned)
+        return discovery.resolve_option(kind, api_version, planned)
+
+    def _remembered_kinds(self, api_version: str | None) -> list[Resource]:
+        suffix = f".{split_api_version(api_version)[0]}" if api_version else ""
+        refs = [ref for ref in self._context.memory.planned_refs(CRD) if ref.name.endswith(suffix)]
+        crds = [crd for crd in map(self._context.remembered, refs) if isinstance(crd, dict)]
+        return [resource for crd in crds for resource in resources_of_crd(crd)]
+
+    def _is_gone(self, kind: str, written: str | None) -> bool:
+        """Whether no object of an unknown kind can exist, as after its CRD was deleted. A typo is still an error."""
+        group = split_api_version(written or self._options.api_version or "")[0]
+        discovery = self._context.cluster.discovery
+        if group in BUILT_IN_GROUPS or discovery.is_unreadable(group):
+            return False
+        siblings = [resource for resource in discovery.resources() if resource.group == group]
+        if any(resource.answers_to(kind) for resource in siblings):
+            return False
+        if not any(resource.group_kind == (group, kind) for resource in self._input_kinds):
+            self._context.warnings.append(
+                printable(f"The cluster has no kind {kind} in {group}, and so no such object.")
+            )
+        return True
+
+    def _refuse(self, document: Document, problems: list[tuple[Path, str]]) -> None:
+        if not problems:
+            return
+        names = (document.body.get("kind"), dig(document.body, "metadata", "name"))
+        label = printable(" ".join(name for name in names if isinstance(name, str)))
+        lines = [(document.origin.where(path), label, format_path(path), problem) for path, problem in problems]
+        raise _FaultyInputError("\n- ".join(": ".join(filter(None, line)) for line in lines), object=label)
+
+
+def _peer_label(ref: Ref) -> str:
+    """Worded as kubernetes.core words it, since playbooks test for the text."""
+    namespace = f",namespace={ref.namespace}" if ref.namespace else ""
+    return printable(f"'kind={ref.kind},name={ref.name}{namespace}'")

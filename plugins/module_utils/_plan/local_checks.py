@@ -1,0 +1,93 @@
+"""Validates an object that the server cannot dry-run as it stands."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from .._cluster.answers import ApiError
+from .._cluster.client import write_options
+from .._cluster.schemas import CRDS
+from .._core.objects import CRD
+from .._core.paths import remove_all
+from .._core.values import Json, canonical, dig
+from .._schema.defaults import with_defaults
+from .._schema.validate import validate
+from .context import Context
+from .model import Manifest
+from .refusals import explain, problems_error
+
+_PROBE_GROUP = "probe.kubeplan.invalid"
+_PROBED_FIELD = re.compile(r"openAPIV3Schema\.properties\[spec\]\.default(.*)")
+
+
+def check_locally(context: Context, manifest: Manifest, obj: Json) -> str:
+    """Raises what the schema finds wrong with `obj`, and says how far it was verified."""
+    schema = context.schema(manifest.resource)
+    if not schema:
+        return "none"
+    problems = validate(obj, schema)
+    if not context.options.strict_fields:
+        problems = [problem for problem in problems if problem.code not in ("unknown", "duplicate")]
+    if problems:
+        raise problems_error(manifest, problems)
+    if context.planned_schema(manifest.resource):
+        _check_rules(context, manifest, obj, schema)
+    return "schema"
+
+
+def check_on_request(context: Context, manifest: Manifest) -> list[str]:
+    """The `validate` option: returns warnings, and drops the unknown fields that it tolerates."""
+    validation, schema = context.options.validation, context.schema(manifest.resource)
+    if not (validation and schema):
+        return []
+    problems = validate(manifest.body, schema)
+    reported = [problem for problem in problems if validation.strict or problem.code != "unknown"]
+    if reported and validation.fail_on_error:
+        error = problems_error(manifest, reported)
+        error.details["fatal"] = True
+        raise error
+    for problem in problems:
+        if problem.code == "unknown":
+            remove_all(manifest.body, problem.path)
+    return [manifest.describe(f"validation error: {problem.message}", problem.path) for problem in reported]
+
+
+def _check_rules(context: Context, manifest: Manifest, obj: Json, schema: Json) -> None:
+    """Has the server run a planned CRD's CEL rules: it validates a schema's default as it would a resource."""
+    spec_schema = dig(schema, "properties", "spec")
+    spec = with_defaults(obj, schema).get("spec")
+    if spec is None or not spec_schema or "x-kubernetes-validations" not in canonical(spec_schema):
+        return
+    root = {"type": "object", "properties": {"spec": {**_plain(spec_schema), "default": spec}}}
+    probe = {
+        "apiVersion": CRDS.api_version,
+        "kind": CRD[1],
+        "metadata": {"name": f"probes.{_PROBE_GROUP}"},
+        "spec": {
+            "group": _PROBE_GROUP,
+            "scope": "Cluster",
+            "names": {"kind": "Probe", "plural": "probes"},
+            "versions": [{"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": root}}],
+        },
+    }
+    try:
+        context.cluster.create(CRDS, probe, write_options(context.options.writer, dry_run=True, strict=False), None)
+    except ApiError as error:
+        places = ((cause, _PROBED_FIELD.search(cause.get("field") or "")) for cause in error.causes)
+        # Any other refusal is about the probe, not about the object.
+        if causes := [{**cause, "field": f"spec{place[1]}"} for cause, place in places if place]:
+            raise explain(context, manifest, error, causes) from None
+
+
+def _plain(schema: Any) -> Any:
+    """A schema without descriptions, and without the marks that resolving it added."""
+    if not isinstance(schema, dict):
+        return schema
+    if schema.get("x-kubernetes-embedded-resource"):
+        return {"type": "object", "x-kubernetes-embedded-resource": True, "x-kubernetes-preserve-unknown-fields": True}
+    plain = {key: value for key, value in schema.items() if key != "description"}
+    plain.update({key: _plain(schema[key]) for key in ("items", "additionalProperties") if key in schema})
+    if "properties" in schema:
+        plain["properties"] = {name: _plain(child) for name, child in schema["properties"].items()}
+    return plain

@@ -1,0 +1,36 @@
+"""Adds our marks to what a manifest declares: the annotation of an object that is ours, and its bundle's label."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+
+from .._core.objects import MANAGED_BY_PATH, PART_OF_PATH, Ref, with_mark
+from .._core.values import Json, dig
+from .options import Options
+from .ownership import holds_mark, is_ours
+
+
+def parent_ref(options: Options) -> Ref:
+    return Ref("", "ConfigMap", options.namespace or "default", f"kubeplan-{options.bundle}")
+
+
+def bundle_id(options: Options) -> str:
+    """The ApplySet id of the task's bundle."""
+    parent = parent_ref(options)
+    hashed = hashlib.sha256(f"{parent.name}.{parent.namespace}.{parent.kind}.{parent.group}".encode()).digest()
+    return f"applyset-{base64.urlsafe_b64encode(hashed).decode().rstrip('=')}-v1"
+
+
+def bundle_of(live: Json, options: Options) -> str | None:
+    return dig(live, *PART_OF_PATH) if holds_mark(live, PART_OF_PATH, options.field_manager) else None
+
+
+def marked(body: Json, live: Json | None, options: Options) -> Json:
+    if options.state == "patched":
+        return body
+    if live is None or options.adopt or is_ours(live, options.field_manager):
+        body = with_mark(body, MANAGED_BY_PATH, options.field_manager)
+    # A task that names no bundle leaves the object in the one that it is in.
+    bundle = bundle_id(options) if options.bundle else live and bundle_of(live, options)
+    return with_mark(body, PART_OF_PATH, bundle) if bundle else body

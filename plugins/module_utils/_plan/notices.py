@@ -1,0 +1,89 @@
+"""What a reader of an update should know beyond its changes, and the conflicts that stop it."""
+
+from __future__ import annotations
+
+from .._core.errors import combine
+from .._core.objects import MANAGED_BY_PATH, PART_OF_PATH
+from .._core.paths import Path, format_path, printable, value_at
+from .._core.values import ABSENT, dig
+from .context import Context
+from .diff import Touched, diff
+from .marks import bundle_of
+from .model import Change, Step
+from .ownership import Ownership
+from .reconcile import Reconciliation
+from .sweep import is_always_kept
+
+_ROLLED_OUT = {("apps", kind) for kind in ("Deployment", "StatefulSet", "DaemonSet")}
+
+
+def add_notices(context: Context, step: Step, owners: Ownership, reconciliation: Reconciliation | None) -> None:
+    if step.action == "update" and _restarts_pods(step):
+        step.note = "restarts Pods"
+    if any(change.path == PART_OF_PATH for change in step.changes) and bundle_of(step.live or {}, context.options):
+        step.warnings.append(f"{step.ref} moves here from another bundle. Remove it from that bundle's input.")
+    if reconciliation is None:
+        return
+    if not owners.ours and any(manager.name == "kubectl-replace" for manager in owners.claims.managers()):
+        step.warnings.append(
+            f"{step.ref} was overwritten by kubectl replace, which also removes the mark of a managed object. "
+            "Hand-made additions to it are kept until a run with adopt: true."
+        )
+    if step.changed:
+        _check_conflicts(context, step, reconciliation)
+        _check_earlier_tasks(context, step, reconciliation)
+    if reconciliation.sweep.spared and step.action != "replace":
+        step.undeclared = _undeclared(context, step, owners, reconciliation.sweep.spared)
+
+
+def _restarts_pods(step: Step) -> bool:
+    if step.ref.group_kind not in _ROLLED_OUT:
+        return False
+    spec = dig(step.expected, "spec") or {}
+    idle = spec.get("paused") or dig(spec, "updateStrategy", "type") == "OnDelete"
+    return not idle and any(change.path[:2] == ("spec", "template") for change in step.changes)
+
+
+def _check_conflicts(context: Context, step: Step, reconciliation: Reconciliation) -> None:
+    touched = Touched(step.changes)
+    conflicts = [(path, printable(manager.name)) for path, manager in reconciliation.conflicts if path in touched]
+    conflicts = [(path, owner) for path, owner in conflicts if path not in (MANAGED_BY_PATH, PART_OF_PATH)]
+    if conflicts and context.options.conflicts == "fail":
+        problem = "conflict: owned by '{}'. Remove it from the definition, or set conflicts: take or yield."
+        errors = [step.manifest.error(problem.format(o), path, owner=o, reason="Conflict") for path, o in conflicts]
+        raise combine(errors)
+    for owner in dict.fromkeys(owner for _path, owner in conflicts):
+        fields = ", ".join(format_path(path) for path, holder in conflicts if holder == owner)
+        step.warnings.append(
+            f"{step.ref}: taking {fields} from '{owner}', which may set it back. To leave it, set conflicts: yield."
+        )
+
+
+def _check_earlier_tasks(context: Context, step: Step, reconciliation: Reconciliation) -> None:
+    """Two tasks that each declare a part of one object would undo each other on every run."""
+    options = context.options
+    earlier = [] if options.supersedes else context.memory.declarations(step.ref, options.field_manager)
+    if not earlier:
+        return
+    touched = Touched(step.changes)
+    removals = [change.path for change in step.changes if change.op == "remove"]
+    removals += [path for path in reconciliation.sweep.removed if path in touched]
+    undone = [path for path in removals if any(value_at(fields, path) is not ABSENT for fields in earlier)]
+    if undone:
+        raise step.manifest.error(
+            "an earlier task of this run declared this field, and this task would remove it. To add to the object, "
+            "use state: patched or another field_manager. If the removal is meant, set apply: true.",
+            undone[0],
+        )
+
+
+def _undeclared(context: Context, step: Step, owners: Ownership, spared: list[Path]) -> list[Change]:
+    """The leaves that people and earlier tools added and that stay, less the defaults that their writes own too."""
+    lean = context.secrets.hide(context.lean(step.resource, step.live or {}))
+    inside = Touched([Change("remove", path, ABSENT, ABSENT) for path in spared])
+    leaving = Touched(step.changes)
+    return [
+        leaf
+        for leaf in diff(lean, {}, owners.claims, owners.shape)
+        if leaf.path in inside and leaf.path not in leaving and not is_always_kept(leaf.path)
+    ]

@@ -1,0 +1,133 @@
+"""Reads who owns what from an object's managedFields, and works out what they should say after our write."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+
+from .._core.objects import MANAGED_BY_PATH, content
+from .._core.paths import Key, Path, value_at
+from .._core.values import Json, dig, without
+from .claims import UNCLAIMED, Claims, parse_item_key, union
+from .managers import BEFORE_TRACKING, Manager, Role, classify, in_helm_release, is_our_entry
+from .options import Options
+from .reconcile import Reconciliation
+from .shapes import Shape
+from .sweep import Sweep
+
+
+def stored_entries(obj: Json) -> list[Json]:
+    return dig(obj, "metadata", "managedFields") or []
+
+
+def holds_mark(obj: Json, path: tuple[str, str, str], field_manager: str) -> bool:
+    """Whether we put this label or annotation there. A copy that a controller made does not count."""
+    names = [f"f:{name}" for name in path]
+    return dig(obj, *path) is not None and any(
+        is_our_entry(entry, field_manager) and dig(entry, "fieldsV1", *names) is not None
+        for entry in stored_entries(obj)
+    )
+
+
+def is_ours(obj: Json, field_manager: str) -> bool:
+    return value_at(obj, MANAGED_BY_PATH) == field_manager and holds_mark(obj, MANAGED_BY_PATH, field_manager)
+
+
+def new_entry(manager: str, operation: str, body: Json, fields: Json) -> Json:
+    return {
+        "manager": manager,
+        "operation": operation,
+        "apiVersion": body["apiVersion"],
+        "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        "fieldsType": "FieldsV1",
+        "fieldsV1": fields,
+    }
+
+
+def all_fields(body: Json, shape: Shape) -> Json:
+    return Reconciliation(Sweep(shape, thorough=False)).run(body, body, UNCLAIMED).fields
+
+
+def in_current_version(entries: Sequence[Json], api_version: str) -> list[Json]:
+    """The server empties managedFields when it cannot convert an entry's version."""
+    merged: dict[tuple[object, ...], Json] = {}
+    for entry in entries:
+        identity = (entry.get("manager"), entry.get("operation"), entry.get("subresource"))
+        fields = union(dig(merged.get(identity), "fieldsV1") or {}, entry.get("fieldsV1") or {})
+        merged[identity] = {**entry, "apiVersion": api_version, "fieldsV1": fields}
+    return list(merged.values())
+
+
+class Ownership:
+    """One live object's owners, as one task sees them."""
+
+    def __init__(self, live: Json, has_status: bool, shape: Shape, options: Options) -> None:
+        self.content = content(live, has_status)
+        self.shape = shape
+        self._options = options
+        self.entries = stored_entries(live)
+        # The server tracks nothing until something has an owner. Like it, credit what is there to an earlier tool.
+        if not self.entries and (fields := all_fields(self.content, shape)):
+            self.entries = [new_entry(BEFORE_TRACKING, "Update", live, fields)]
+        self.was_ours = is_ours(live, options.field_manager)
+        self.ours = self.was_ours or options.adopt
+        with_helm = not self.ours and in_helm_release(live)
+        self._managers = [classify(e, options.field_manager, options.hand_managers, with_helm) for e in self.entries]
+        self.claims = Claims(zip(self._managers, (entry.get("fieldsV1") or {} for entry in self.entries)))
+
+    def claims_beside(self, answer: Json | None) -> Claims:
+        """These claims, with the list keys that a dry run's answer adds to them."""
+        nobody = Manager("", Role.NOBODY)
+        return Claims([*self.claims.trees, *((nobody, e.get("fieldsV1") or {}) for e in stored_entries(answer or {}))])
+
+    def reconcile(self, declared: Json, take_remnants: bool = False) -> Reconciliation:
+        options = self._options
+        sweep = Sweep(self.shape, self.ours and not options.keep_undeclared, take_remnants)
+        pass_over = Reconciliation(sweep, options.conflicts == "yield", options.conflicts_with_anyone)
+        return pass_over.run(self.content, declared, self.claims, options.ignore_fields)
+
+    def recorded(self, fields: Json, released: Sequence[Path]) -> list[Json] | None:
+        """managedFields with our Apply entry holding exactly `fields`; None if they need no write."""
+        ours = [entry for entry, manager in zip(self.entries, self._managers) if manager.role is Role.US]
+        others, any_released = [], False
+        for entry, manager in zip(self.entries, self._managers):
+            tree = entry.get("fieldsV1") or {}
+            rest = _release(tree, released) if released and manager.role in (Role.HAND, Role.EARLIER_TOOL) else tree
+            any_released |= rest != tree
+            if manager.role is not Role.US and rest:
+                others.append({**entry, "fieldsV1": rest})
+        if not any_released and self._is_recorded(ours, fields):
+            return None
+        mine = [new_entry(self._options.field_manager, "Apply", self.content, fields)] if fields else []
+        # An empty list would switch tracking off for the object.
+        return mine + others or None
+
+    def _is_recorded(self, ours: list[Json], fields: Json) -> bool:
+        if len(ours) != 1:
+            return not ours and not fields
+        (entry,) = ours
+        current = entry.get("operation") == "Apply" and entry.get("apiVersion") == self.content["apiVersion"]
+        return current and _same_fields(entry.get("fieldsV1") or {}, fields)
+
+
+def _segment(name: str) -> str | Key:
+    return name[2:] if name.startswith("f:") else parse_item_key(name)
+
+
+def _same_fields(left: Json, right: Json) -> bool:
+    """Equality, apart from how keys are spelled and whether a map is itself claimed along with its members."""
+    if left == right:
+        return True
+    lefts, rights = ({_segment(name): tree for name, tree in without(side, ".").items()} for side in (left, right))
+    return lefts.keys() == rights.keys() and all(_same_fields(tree, rights[key]) for key, tree in lefts.items())
+
+
+def _release(tree: Json, paths: Sequence[Path]) -> Json:
+    rest = {}
+    for name, subtree in tree.items():
+        inner = [path[1:] for path in paths if name != "." and path[0] == _segment(name)]
+        if not inner or (() not in inner and not subtree):
+            rest[name] = subtree
+        elif () not in inner and without(remaining := _release(subtree, inner), "."):
+            rest[name] = remaining
+    return rest

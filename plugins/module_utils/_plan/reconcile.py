@@ -1,0 +1,172 @@
+"""Builds the target: the live object, minus what the ownership table removes, with the manifest laid over it."""
+
+from __future__ import annotations
+
+import base64
+from dataclasses import dataclass, field
+from typing import Any
+
+from .._core.objects import LAST_APPLIED_PATH
+from .._core.paths import Key, Path
+from .._core.quantities import same_quantity
+from .._core.values import ABSENT, Json, same
+from .claims import UNCLAIMED, WHOLE_ITEM, Claims, format_item_key
+from .exclusive import displaced, without_stale_node_ports
+from .ignored import Patterns, descend, graft
+from .managers import Manager, Role
+from .shapes import OPEN_MAPS, Shape
+from .sweep import Sweep
+
+# The server keeps these out of managedFields.
+_UNTRACKED = {("apiVersion",), ("kind",), ("metadata", "name"), ("metadata", "namespace"), LAST_APPLIED_PATH}
+
+# A value of the target, and our claim on it in managedFields' form (None for no claim).
+_Laid = tuple[Any, Any]
+
+
+@dataclass
+class Reconciliation:
+    """One pass over an object. It never changes its inputs, and the target shares all unchanged parts with `live`."""
+
+    sweep: Sweep
+    yield_conflicts: bool = False
+    conflicts_with_anyone: bool = False
+
+    target: Json = field(default_factory=dict)
+    # What our Apply entry should hold.
+    fields: Json = field(default_factory=dict)
+    conflicts: list[tuple[Path, Manager]] = field(default_factory=list)
+    duplicates: list[Path] = field(default_factory=list)
+
+    @property
+    def shape(self) -> Shape:
+        return self.sweep.shape
+
+    def run(self, live: Json, declared: Json, claims: Claims, ignored: Patterns = ()) -> Reconciliation:
+        self._is_secret = self.shape.built_in and declared.get("kind") == "Secret"
+        self.target, fields = self._map(live, declared, claims, (), ignored)
+        self.fields = fields or {}
+        if self.shape.built_in and declared.get("kind") == "Service":
+            self.target = without_stale_node_ports(declared, self.target)
+        return self
+
+    def _visit(self, live: Any, declared: Any, claims: Claims, path: Path, ignored: Patterns) -> _Laid:
+        if ignored and () in ignored:
+            return live, claims.ours()
+        if isinstance(declared, dict):
+            if not self.shape.is_atomic_map(claims, path, live):
+                return self._map(live, declared, claims, path, ignored)
+        elif isinstance(declared, list):
+            if not declared and live in (ABSENT, None) and self.shape.built_in:
+                return live, _claim_if_held(claims)
+            if names := self.shape.key_names(claims, path):
+                return self._list(live, declared, claims, path, ignored, names)
+        return self._whole(live, graft(declared, live, ignored) if ignored else declared, claims, path)
+
+    def _whole(self, live: Any, declared: Any, claims: Claims, path: Path) -> _Laid:
+        if same(live, declared) or (self.shape.built_in and same_quantity(path, declared, live)):
+            return live, _claim_if_held(claims) if declared == [] else {}
+        rivals = [
+            manager
+            for manager in claims.managers()
+            if manager.protects or (self.conflicts_with_anyone and manager.role is not Role.US)
+        ]
+        if rivals and live is not ABSENT:
+            if self.yield_conflicts or self._is_placeholder(path, declared):
+                return live, None
+            self.conflicts.append((path, rivals[0]))
+        return declared, {}
+
+    def _map(self, live: Any, declared: Json, claims: Claims, path: Path, ignored: Patterns) -> _Laid:
+        held = live if isinstance(live, dict) else {}
+        changed: Json = {}
+        fields: Json = {}
+        for name in {**declared, **held}:
+            before, place, inner = held.get(name, ABSENT), (*path, name), claims.field(name)
+            patterns = descend(ignored, name, before) if ignored else ()
+            if name in declared:
+                after, claim = self._visit(before, declared[name], inner, place, patterns)
+            else:
+                after = self.sweep.remainder(before, inner, place, patterns) if inner else before
+                claim = inner.ours() if () in patterns else None
+            if after is not before:
+                changed[name] = after
+            if claim is not None and place not in _UNTRACKED and (claim or place != ("metadata",)):
+                fields[f"f:{name}"] = claim
+        target = held
+        if changed:
+            target = {name: value for name, value in {**held, **changed}.items() if value is not ABSENT}
+            for name in displaced(path, declared, held, target) if path and self.shape.built_in else ():
+                del target[name]
+        if not target and live is not held and (declared or (self.shape.built_in and path[-1] in OPEN_MAPS)):
+            # All of it is ignored, or the server would not store it.
+            return live, fields or _claim_if_held(claims)
+        return target, fields or ({} if not (declared or held) else _claim_if_held(claims))
+
+    def _list(
+        self, live: Any, declared: list[Any], claims: Claims, path: Path, ignored: Patterns, names: tuple[str, ...]
+    ) -> _Laid:
+        wanted: dict[Key, Any] = {}
+        for item in declared:
+            key = self.shape.key_of(item, names, path)
+            if key in wanted:
+                self.duplicates.append((*path, key))
+            wanted[key] = item
+        held = live if isinstance(live, list) else []
+        laid: dict[Key, _Laid] = {}
+        # The live order: a key for each declared item, and None with the value for each other one that stays.
+        slots: list[tuple[Key | None, Any]] = []
+        for index, item in enumerate(held):
+            key = self.shape.key_of(item, names, path)
+            patterns = descend(ignored, index, item) if ignored else ()
+            if key not in wanted:
+                rest = self.sweep.remainder(item, claims.item(key), (*path, key), patterns)
+                slots += [] if rest is ABSENT else [(None, rest)]
+            elif key not in laid:
+                laid[key] = self._item(item, wanted[key], claims.item(key), (*path, key), patterns)
+                slots.append((key, None))
+        existing = set(laid)
+        for key, item in wanted.items():
+            if key not in existing and () not in descend(ignored, -1, item):
+                laid[key] = self._item(ABSENT, item, UNCLAIMED, (*path, key), ())
+        target = _in_declared_order(slots, [(key in existing, laid[key][0]) for key in wanted if key in laid])
+        fields = {format_item_key(key): claim for key, (_item, claim) in laid.items() if claim is not None}
+        untouched = live is held and len(target) == len(held) and all(a is b for a, b in zip(target, held))
+        return (live if untouched else target), fields or _claim_if_held(claims)
+
+    def _item(self, live: Any, declared: Any, claims: Claims, path: Path, ignored: Patterns) -> _Laid:
+        key: Any = path[-1]
+        if key and key[0][0] == WHOLE_ITEM:
+            return declared if live is ABSENT else live, {}
+        target, fields = self._visit(live, declared, claims, path, ignored)
+        if target is not live:
+            # The key fields that the manifest leaves to their defaults.
+            target = {**dict(key), **target}
+        return target, {".": {}, **fields} if fields else fields
+
+    def _is_placeholder(self, path: Path, declared: Any) -> bool:
+        if path[-1] == "caBundle":
+            try:
+                return b"-----BEGIN" not in base64.b64decode(declared)
+            except (ValueError, TypeError):
+                return True
+        return self._is_secret and path[0] == "data" and declared == ""
+
+
+def _claim_if_held(claims: Claims) -> Json | None:
+    """Whether the server records an empty value depends on a schema that we do not have, so its record stands."""
+    return {} if claims.ours() == {} else None
+
+
+def _in_declared_order(slots: list[tuple[Key | None, Any]], declared: list[tuple[bool, Any]]) -> list[Any]:
+    """Declared items fill the places that declared items had, new ones ahead of their successors. Others stay put."""
+    ordered, queue = [], iter(declared)
+    for key, other in slots:
+        if key is None:
+            ordered.append(other)
+            continue
+        for existed, item in queue:
+            ordered.append(item)
+            if existed:
+                break
+    return ordered + [item for _existed, item in queue]

@@ -1,0 +1,106 @@
+"""Turns the server's refusals into messages that name the file, the object, the field and a remedy."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from .._cluster.answers import ApiError
+from .._core.errors import KubeplanError
+from .._core.objects import Ref
+from .._core.paths import Path, parse_path, printable
+from .._core.values import Json, clone
+from .._schema.validate import Problem, validate
+from .context import Context
+from .model import Manifest
+
+_LONGEST_VALUE = 80
+_LONGEST_MESSAGE = 600
+_QUOTED_VALUE = re.compile(
+    r'((?:Invalid|Unsupported|Duplicate) value|Not found): ("(?:[^"\\]|\\.)*"|[^:{\[]*[{\[].*[}\]]|[^:]*)(?=: |$)', re.S
+)
+_GO_VALUE = re.compile(r"got &?(?:value\.valueUnstructured)?\{.*", re.S)
+_MALFORMED = re.compile("typed patch object|strict decoding error|cannot unmarshal|cannot be handled as")
+# The kinds that admission wants to exist already, by the words that its refusals use for them.
+_PREREQUISITES = {
+    "serviceaccount": [("", "ServiceAccount")],
+    "clusterrole": [("rbac.authorization.k8s.io", "ClusterRole")],
+    "role": [("rbac.authorization.k8s.io", "Role")],
+    "priorityclass": [("scheduling.k8s.io", "PriorityClass")],
+    "runtimeclass": [("node.k8s.io", "RuntimeClass")],
+}
+_NOT_FOUND = re.compile(r'(?i)(\w+?)s?(?:\.[\w.]+)? "([^"]+)" not found|no (PriorityClass) with name (\S+) was found')
+_WEBHOOK_SERVICE = re.compile(r"https://([\w-]+)\.([\w-]+)\.svc")
+
+
+def cause_path(cause: Json) -> Path:
+    field = cause.get("field") or ""
+    try:
+        return () if field in ("patch", "<nil>") else parse_path(field)
+    except KubeplanError:
+        return ()
+
+
+def explain(context: Context, manifest: Manifest, error: ApiError, causes: list[Json] | None = None) -> KubeplanError:
+    details = {"object": str(manifest.ref), **error.details}
+    sensitive = context.secrets.covers(manifest.body)
+    if error.is_bad_input and _MALFORMED.search(error.message) and (schema := context.schema(manifest.resource)):
+        problems = validate(clone(manifest.body, keep_nulls=False), schema)
+        if any(problem.code in ("unknown", "type", "duplicate") for problem in problems):
+            return problems_error(manifest, [problem for problem in problems if problem.code != "required"], details)
+    if causes := causes or [c for c in error.causes if c.get("field") and not error.is_from_admission]:
+        lines = [manifest.describe(_tidy(c.get("message") or "", sensitive), cause_path(c)) for c in causes]
+        return KubeplanError("\n- ".join(lines), **details)
+    problem = _tidy(str(error), sensitive)
+    if is_missing_namespace(error):
+        problem = f"{error.message}. Add the Namespace to the input, or create it first."
+    elif error.is_not_permitted:
+        problem += " Grant that permission, or use another account."
+    elif error.is_webhook_down:
+        problem += " Check the webhook's Pods; with wait: true the write is retried until wait_timeout."
+    return KubeplanError(manifest.describe(problem), **details)
+
+
+def problems_error(manifest: Manifest, problems: Iterable[Problem], details: Json | None = None) -> KubeplanError:
+    lines = [manifest.describe(printable(problem.message), problem.path) for problem in problems]
+    return KubeplanError("\n- ".join(lines), **(details or {"object": str(manifest.ref)}))
+
+
+def _tidy(message: str, sensitive: bool) -> str:
+    """Without quoted values that are sensitive or too long to read."""
+
+    def shorten(match: re.Match[str]) -> str:
+        return match[1] if sensitive or len(match[2]) > _LONGEST_VALUE else match[0]
+
+    message = _GO_VALUE.sub("got another type", _QUOTED_VALUE.sub(shorten, message))
+    message = printable(" ".join(message.split()))
+    # A cut could leave half of a value, which scrubbing would no longer recognise.
+    return message if sensitive or len(message) <= _LONGEST_MESSAGE else f"{message[:_LONGEST_MESSAGE]}..."
+
+
+def is_missing_namespace(error: ApiError) -> bool:
+    return error.status == 404 and error.subject.get("kind") == "namespaces"
+
+
+def missing_prerequisites(manifest: Manifest, error: ApiError) -> list[Ref]:
+    """The objects whose absence the refusal may be about."""
+    found = _NOT_FOUND.search(error.message) if error.status in (403, 404) else None
+    if not found:
+        return []
+    word, name = (found[1] or found[3]).lower(), found[2] or found[4]
+    return [Ref(*kind, ns, name) for kind in _PREREQUISITES.get(word, []) for ns in (manifest.ref.namespace, "")]
+
+
+def waits_for_the_plan(context: Context, manifest: Manifest, error: ApiError) -> bool:
+    """Whether the server refused a dry run for want of something that this run has yet to make."""
+    if error.is_webhook_down:
+        service = _WEBHOOK_SERVICE.search(error.message)
+        backend = Ref("", "Service", service[2], service[1]) if service else None
+        return context.options.wait or (
+            backend is not None and (backend in context.inputs or context.is_pending(backend))
+        )
+    if context.planned_schema(manifest.resource) and not error.is_from_admission:
+        return error.is_bad_input or error.status == 404
+    # A controller makes each Namespace's default account a moment after the Namespace.
+    missing = missing_prerequisites(manifest, error)
+    return any(context.is_pending(ref) or (ref.kind, ref.name) == ("ServiceAccount", "default") for ref in missing)

@@ -1,0 +1,70 @@
+"""Which lists have keys and which maps are replaced whole, learnt from managedFields so that no schema is needed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from .._core.paths import BUILT_IN_KEY_DEFAULTS, Key, Path
+from .._core.values import canonical
+from .claims import WHOLE_ITEM, Claims, hashable
+
+# For lists that nobody has claimed yet.
+_METADATA_KEYS = {"finalizers": (WHOLE_ITEM,), "ownerReferences": ("uid",)}
+_TOP_LEVEL_KEYS = {"webhooks": ("name",), "secrets": ("name",)}
+_NESTED_KEYS = {
+    **dict.fromkeys(
+        ("containers", "initContainers", "ephemeralContainers", "env", "volumes", "imagePullSecrets"), ("name",)
+    ),
+    **dict.fromkeys(("resourceClaims", "schedulingGates", "claims", "matchConditions"), ("name",)),
+    "volumeMounts": ("mountPath",),
+    "volumeDevices": ("devicePath",),
+    "hostAliases": ("ip",),
+    "topologySpreadConstraints": ("topologyKey", "whenUnsatisfiable"),
+}
+
+# Maps whose keys are unrelated to each other, so that each is kept or removed alone.
+OPEN_MAPS = frozenset({"metadata", "labels", "annotations", "data", "binaryData", "limits", "requests"})
+# Often declared empty, which managedFields records just as it does an atomic map.
+_NEVER_ATOMIC = OPEN_MAPS | {"resources", "securityContext", "strategy", "updateStrategy", "template", "spec"}
+
+
+class Shape:
+    def __init__(self, built_in: bool, key_default: Callable[[Path, str], Any] | None = None) -> None:
+        self.built_in = built_in
+        self._key_default = key_default
+
+    def key_names(self, claims: Claims, path: Path) -> tuple[str, ...]:
+        """A list's key fields; none for an atomic list."""
+        if claims.items():
+            return tuple(sorted({name for key in claims.items() for name, _value in key}))
+        name = path[-1]
+        if not isinstance(name, str) or any(isinstance(segment, int) for segment in path):
+            return ()
+        if path[-2:-1] == ("metadata",):
+            return _METADATA_KEYS.get(name, ())
+        if not self.built_in:
+            return ()
+        if len(path) == 1:
+            return _TOP_LEVEL_KEYS.get(name, ())
+        if name == "ports":
+            return ("port", "protocol") if path == ("spec", "ports") else ("containerPort", "protocol")
+        return _NESTED_KEYS.get(name, ())
+
+    def key_of(self, item: Any, names: tuple[str, ...], path: Path) -> Key:
+        if names == (WHOLE_ITEM,) or not isinstance(item, dict):
+            return Key([(WHOLE_ITEM, canonical(item))])
+        pairs = ((name, self._default(path, name) if item.get(name) is None else item[name]) for name in names)
+        return Key((name, hashable(value)) for name, value in pairs if value is not None)
+
+    def is_atomic_map(self, claims: Claims, path: Path, live: Any) -> bool:
+        if not (claims.is_leaf and live):
+            return False
+        if path[-2:-1] == ("metadata",) or path == ("metadata",):
+            return False
+        return not (self.built_in and path[-1] in _NEVER_ATOMIC)
+
+    def _default(self, path: Path, name: str) -> Any:
+        if self.built_in:
+            return BUILT_IN_KEY_DEFAULTS.get(name)
+        return self._key_default(path, name) if self._key_default else None

@@ -1,0 +1,115 @@
+"""The ownership table for fields that the manifest does not declare: which go, and which stay."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+from .._core.objects import COUNTER_ANNOTATIONS, LAST_APPLIED
+from .._core.paths import Key, Path
+from .._core.values import ABSENT, Json
+from .claims import Claims
+from .ignored import Patterns, descend
+from .managers import Role
+from .shapes import OPEN_MAPS, Shape
+
+_ALWAYS_KEPT = {
+    ("metadata", "finalizers"),
+    ("metadata", "ownerReferences"),
+    ("spec", "finalizers"),
+    ("spec", "replicas"),
+}
+# The last-applied annotation goes only along with some other change, which is not known yet at this point.
+_ALWAYS_KEPT_ANNOTATIONS = {"kubectl.kubernetes.io/restartedAt", LAST_APPLIED, *COUNTER_ANNOTATIONS}
+
+
+def is_always_kept(path: Path) -> bool:
+    return path[:2] in _ALWAYS_KEPT or (path[-1] in _ALWAYS_KEPT_ANNOTATIONS and path[-2:-1] == ("annotations",))
+
+
+@dataclass
+class Sweep:
+    shape: Shape
+    # Whether what people and earlier tools added goes too. What we declared earlier always does.
+    thorough: bool
+    # Whether something that we dropped goes whole, even with someone else's fields in it.
+    take_remnants: bool = False
+
+    removed: list[Path] = field(default_factory=list)
+    # What people and earlier tools added, and stays.
+    spared: list[Path] = field(default_factory=list)
+    left_remnants: bool = False
+
+    def remainder(self, live: Any, claims: Claims, path: Path, ignored: Patterns) -> Any:
+        """What stays of an undeclared value, or ABSENT."""
+        return self._visit(live, claims, path, ignored)[0]
+
+    def _visit(self, live: Any, claims: Claims, path: Path, ignored: Patterns) -> tuple[Any, bool]:
+        """The remainder, and whether someone has a claim on it. Defaults alone do not keep their parent."""
+        if () in ignored or is_always_kept(path):
+            return live, True
+        if not claims:
+            return live, False
+        if isinstance(live, dict) and live and not self.shape.is_atomic_map(claims, path, live):
+            return self._map(live, claims, path, ignored)
+        if isinstance(live, list) and claims.items():
+            return self._list(live, claims, path, ignored)
+        if self._may_remove(claims):
+            return self._remove(path)
+        if not any(manager.role is Role.CONTROLLER for manager in claims.managers()):
+            self.spared.append(path)
+        return live, True
+
+    def _map(self, live: Json, claims: Claims, path: Path, ignored: Patterns) -> tuple[Any, bool]:
+        is_item, dropped = isinstance(path[-1], Key), claims.ours() is not None
+        if is_item and dropped and not any(manager.protects for manager in claims.managers()):
+            return self._remove(path)
+        removed_before, spared_before = len(self.removed), len(self.spared)
+        kept, claimed = {}, any(holder.protects for holder in claims.holders()) and is_item
+        for name, value in live.items():
+            rest, rest_claimed = self._visit(value, claims.field(name), (*path, name), descend(ignored, name, value))
+            if rest is not ABSENT:
+                kept[name] = rest
+                claimed |= rest_claimed
+        lost_some = len(self.removed) > removed_before
+        if not claimed:
+            if self._goes_whole(claims, path) or (lost_some and not kept):
+                return self._remove(path)
+        elif lost_some and path[-1] not in OPEN_MAPS:
+            self.left_remnants = True
+            if self.take_remnants and len(path) > 1 and path[-1] not in ("template", "spec"):
+                del self.spared[spared_before:]
+                return self._remove(path)
+        if is_item and lost_some:
+            keys = {name: live[name] for name, _value in cast("Key", path[-1]) if name in live}
+            self.removed[removed_before:] = [p for p in self.removed[removed_before:] if p[len(path)] not in keys]
+            kept.update(keys)
+        return (kept if lost_some else live), claimed
+
+    def _list(self, live: list[Any], claims: Claims, path: Path, ignored: Patterns) -> tuple[Any, bool]:
+        names = self.shape.key_names(claims, path)
+        kept, claimed = [], False
+        for index, item in enumerate(live):
+            key = self.shape.key_of(item, names, path)
+            rest, rest_claimed = self._visit(item, claims.item(key), (*path, key), descend(ignored, index, item))
+            if rest is not ABSENT:
+                kept.append(rest)
+                claimed |= rest_claimed
+        return (kept, claimed) if kept or not live else self._remove(path)
+
+    def _goes_whole(self, claims: Claims, path: Path) -> bool:
+        """A map takes its unclaimed defaults with it if whoever we sweep up after brought it into being."""
+        if path[-1] in OPEN_MAPS:
+            return False
+        made_it = claims.holders() or [manager for manager in claims.managers() if manager.applies]
+        return bool(made_it) and self._may_remove(claims)
+
+    def _may_remove(self, claims: Claims) -> bool:
+        managers = claims.managers()
+        if any(manager.protects for manager in managers):
+            return False
+        return self.thorough or any(manager.role is Role.US for manager in managers)
+
+    def _remove(self, path: Path) -> tuple[Any, bool]:
+        self.removed.append(path)
+        return ABSENT, False

@@ -1,0 +1,64 @@
+"""What an existing object should become, worked out without the server."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from .._cluster.client import STRATEGIC_PATCH
+from .._core.errors import KubeplanError, combine
+from .._core.objects import content
+from .._core.paths import format_path
+from .._core.values import ABSENT, Json, same
+from .context import Context
+from .ignored import graft
+from .merging import json_merge, json_patched, keyed_merge, overwritten
+from .model import Manifest, Patch
+from .options import Mode
+from .ownership import Ownership
+from .reconcile import Reconciliation
+
+
+@dataclass
+class Target:
+    content: Json
+    # The pass that made it, under the ownership table.
+    reconciliation: Reconciliation | None = None
+    # A patch for the server to merge. `content` is then only an estimate of the result.
+    strategic: Patch | None = None
+
+
+def build_target(
+    context: Context, manifest: Manifest, live: Json, owners: Ownership, declared: Json, take_remnants: bool = False
+) -> Target:
+    options = context.options
+    if options.mode is Mode.MANAGED:
+        reconciliation = owners.reconcile(declared, take_remnants)
+        if reconciliation.duplicates:
+            problem = "{} is listed twice. Remove one."
+            raise combine(
+                [manifest.error(problem.format(format_path(p[-1:])), p[:-1]) for p in reconciliation.duplicates]
+            )
+        return Target(reconciliation.target, reconciliation)
+    if options.mode is Mode.JSON_PATCH:
+        try:
+            return Target(content(json_patched(live, options.json_patch), manifest.resource.has_status))
+        except KubeplanError as error:
+            raise manifest.error(str(error)) from None
+    declared = graft(declared, owners.content, options.ignore_fields)
+    if options.mode is Mode.OVERWRITE:
+        return Target(overwritten(owners.content, declared))
+    return _merged(context, manifest, owners, declared)
+
+
+def _merged(context: Context, manifest: Manifest, owners: Ownership, patch: Json) -> Target:
+    plain = json_merge(owners.content, patch)
+    merge_types = context.options.merge_types
+    if merge_types[:1] == ("merge",) or same(plain, owners.content):
+        return Target(plain)
+    estimate = keyed_merge(owners.content, patch, owners.claims, owners.shape)
+    if estimate is ABSENT:
+        raise manifest.error("a patch cannot delete the whole object. Use state: absent.")
+    if manifest.resource.built_in:
+        return Target(estimate, strategic=Patch(STRATEGIC_PATCH, patch))
+    # A CRD has no strategic merge, so the server is asked first and, if it declines, lists are replaced whole.
+    return Target(plain, strategic=Patch(STRATEGIC_PATCH, patch)) if merge_types else Target(estimate)

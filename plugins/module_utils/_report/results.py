@@ -1,0 +1,154 @@
+"""The return values that kubernetes.core has: `result`, `method`, `duration` and the diff as two objects."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from http import HTTPStatus
+from typing import Any
+
+from .._core.errors import KubeplanError
+from .._core.objects import content
+from .._core.paths import Path, remove_all
+from .._core.sensitive import MASK, Hidden, Secrets, masked
+from .._core.values import Json, clone, same
+from .._plan.assigned import with_invented_as
+from .._plan.model import KNOWN_AFTER_APPLY, Plan, Skipped, Step
+from .._plan.options import Mode, Options
+
+_MOST_WHOLE_OBJECTS = 25
+# With the plan and its text, this keeps a result under AWX's limit of 700,000 characters.
+_MOST_CHARACTERS = 200_000
+
+
+@dataclass(frozen=True)
+class Presentation:
+    diff: bool = False
+    diff_as_objects: bool = False
+    reveal_secrets: bool = False
+    hidden_fields: tuple[Path, ...] = ()
+    return_objects: str = "auto"
+
+
+def without_fields(obj: Json, paths: Sequence[Path]) -> Json:
+    if not paths:
+        return obj
+    copy: Json = clone(obj)
+    for path in paths:
+        remove_all(copy, path)
+    return copy
+
+
+def error_data(error: KubeplanError, secrets: Secrets) -> Json:
+    data = {**error.details, "msg": secrets.scrub(str(error))}
+    data.pop("fatal", None)
+    # kubernetes.core gives the HTTP phrase. Python's own for 422 depends on its version.
+    if (status := data.get("status")) in list(HTTPStatus):
+        data["reason"] = "Unprocessable Entity" if status == 422 else HTTPStatus(status).phrase
+    return data
+
+
+class Results:
+    def __init__(self, options: Options, presentation: Presentation, secrets: Secrets, duration: int | None) -> None:
+        self._options = options
+        self._presentation = presentation
+        self._secrets = secrets
+        self._duration = duration
+
+    def build(self, plan: Plan) -> Json:
+        whole = self._returns_whole(plan.steps)
+        placed = [(step.manifest.position, self._of_step(step, whole)) for step in plan.steps]
+        placed += [(entry.position, self._of_skipped(entry)) for entry in plan.skipped]
+        slots = [slot for _position, slot in sorted(placed, key=lambda pair: pair[0])]
+        timing = {} if self._duration is None else {"duration": self._duration}
+        if self._options.delete_all == "selected":
+            return {"result": [slot["result"] for slot in slots] or {}, "method": "delete", **timing}
+        if len(slots) == 1:
+            return slots[0]
+        result: Json = {"result": {"results": slots}, **timing}
+        if self._presentation.diff and self._presentation.diff_as_objects:
+            headed = ((self._object_diff(step), str(step.ref)) for step in plan.steps if step.changed)
+            result["diff"] = [{**pair, "before_header": name, "after_header": name} for pair, name in headed]
+        return result
+
+    def _returns_whole(self, steps: Sequence[Step]) -> bool:
+        choice = self._presentation.return_objects
+        if choice != "auto":
+            return choice == "always"
+        if len(steps) < 2 or len(steps) > _MOST_WHOLE_OBJECTS:
+            return len(steps) < 2
+        return len(json.dumps([self._object(step) for step in steps])) <= 2 * _MOST_CHARACTERS
+
+    def _of_step(self, step: Step, whole: bool) -> Json:
+        happened = self._options.check_mode or step.outcome == "done" or step.partly_done
+        slot: Json = {"changed": step.changed and happened, "result": self._returned(step, whole)}
+        if step.live or step.changed or step.removes:
+            slot["method"] = self._method(step)
+        if self._duration is not None:
+            slot["duration"] = self._duration
+        if self._presentation.diff and self._presentation.diff_as_objects:
+            slot["diff"] = self._object_diff(step) if step.changed else {}
+        if step.error:
+            slot["error"] = error_data(step.error, self._secrets)
+        return slot
+
+    def _of_skipped(self, entry: Skipped) -> Json:
+        slot: Json = {"changed": False, "result": {}}
+        if entry.error:
+            slot["error"] = error_data(entry.error, self._secrets)
+        elif entry.message:
+            slot["msg"] = entry.message
+        elif self._options.state == "absent":
+            slot["method"] = "delete"
+        return slot
+
+    def _method(self, step: Step) -> str:
+        if step.removes and step.action != "update":
+            return "delete"
+        if self._options.supersedes and self._options.state == "present":
+            return "apply"
+        if step.action in ("create", "replace"):
+            return step.action
+        return "replace" if self._options.mode is Mode.OVERWRITE else "update"
+
+    def _object(self, step: Step) -> Json:
+        if not self._options.check_mode or step.action == "delete":
+            return step.result or {}
+        known = [step.live or {}, step.manifest.body]
+        return with_invented_as(step.ref, step.expected or {}, known, KNOWN_AFTER_APPLY)
+
+    def _returned(self, step: Step, whole: bool) -> Json:
+        obj = self._object(step)
+        if obj and not whole:
+            namespace = {"namespace": step.ref.namespace} if step.ref.namespace else {}
+            identity = {"apiVersion": step.resource.api_version, "kind": step.ref.kind}
+            return {**identity, "metadata": {"name": step.ref.name, **namespace}}
+        obj = obj if self._presentation.reveal_secrets else self._secrets.mask(obj)
+        return without_fields(obj, self._presentation.hidden_fields)
+
+    def _object_diff(self, step: Step) -> Json:
+        sides = (step.live, None if step.action == "delete" else self._object(step) or step.expected)
+        before, after = (
+            without_fields(
+                self._secrets.hide(content(side, step.resource.has_status)), self._presentation.hidden_fields
+            )
+            if side
+            else {}
+            for side in sides
+        )
+        return dict(zip(("before", "after"), map(masked, _differing(before, after))))
+
+
+def _differing(before: Any, after: Any) -> tuple[Any, Any]:
+    """The two values without the map keys on which they agree."""
+    if isinstance(before, Hidden) or isinstance(after, Hidden):
+        return MASK, f"{MASK[:-1]}, changed)"
+    if not (isinstance(before, dict) and isinstance(after, dict)):
+        return before, after
+    old = {key: value for key, value in before.items() if key not in after}
+    new = {key: value for key, value in after.items() if key not in before}
+    for key in before.keys() & after.keys():
+        if not same(before[key], after[key]):
+            old[key], new[key] = _differing(before[key], after[key])
+    return old, new

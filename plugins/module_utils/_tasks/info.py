@@ -1,0 +1,86 @@
+"""k8s_info: read objects, and wait for them if asked."""
+
+from __future__ import annotations
+
+import time
+
+from .._apply.waiting import Awaited, Waiter
+from .._cluster.answers import ApiError
+from .._cluster.client import Cluster, connect
+from .._cluster.discovery import UnknownKindError
+from .._cluster.resources import Resource
+from .._core.errors import KubeplanError
+from .._core.objects import ref_of
+from .._core.sensitive import Secrets
+from .._core.values import Json
+from .._report.results import error_data, without_fields
+from .managed_options import paths_of, wait_condition_of
+from .run import Run
+
+
+def gather(params: Json, run: Run) -> Json:
+    hidden, secrets = paths_of(params, "hidden_fields"), Secrets(paths_of(params, "sensitive_fields"))
+    result: Json = {"changed": False, "resources": [], "api_found": True}
+    with connect(params, run.environ) as cluster:
+        try:
+            resource, found = _read(cluster, params)
+            if params["wait"]:
+                found = _wait(cluster, resource, found, params, run)
+            masks = params["sensitive_fields"] or not params["reveal_secrets"]
+            result["resources"] = [without_fields(secrets.mask(obj) if masks else obj, hidden) for obj in found]
+        except UnknownKindError as error:
+            # The first sentence is kubernetes.core's, which playbooks test for.
+            subject = f'apiVersion "{params["api_version"] or "v1"}" and kind "{params["kind"]}"'
+            result.update(api_found=False, msg=f"Failed to find API for resource with {subject}")
+            result["hint"] = str(error)
+        except KubeplanError as error:
+            result.update(error_data(error, secrets), failed=True)
+        return {**result, "warnings": cluster.warnings()} if cluster.warnings() else result
+
+
+def _read(cluster: Cluster, params: Json) -> tuple[Resource, list[Json]]:
+    """Reads again if an empty answer may have come from discovery that was out of date."""
+    while True:
+        resource = cluster.discovery.resolve_option(params["kind"], params["api_version"])
+        try:
+            found = _fetch(cluster, resource, params)
+        except ApiError as error:
+            if error.is_unknown_path and cluster.discovery.refresh():
+                continue
+            raise
+        if found or resource.built_in or not cluster.discovery.refresh():
+            return resource, found
+
+
+def _fetch(cluster: Cluster, resource: Resource, params: Json) -> list[Json]:
+    name, namespace = params["name"], params["namespace"] or ""
+    if name and resource.namespaced and not namespace:
+        return []
+    if name:
+        obj = cluster.get(resource, namespace, name)
+        return [obj] if obj else []
+    labels, fields = (",".join(params[option] or ()) for option in ("label_selectors", "field_selectors"))
+    try:
+        return list(cluster.list(resource, namespace, labels, fields))
+    except ApiError as error:
+        if error.status != 400:
+            raise
+        cluster.settings.warnings.append(f"Nothing was found, since the server refused the selectors: {error}")
+        return []
+
+
+def _wait(cluster: Cluster, resource: Resource, found: list[Json], params: Json, run: Run) -> list[Json]:
+    waiter, condition = (
+        Waiter(cluster, params["wait_timeout"], params["wait_sleep"], run.progress),
+        wait_condition_of(params),
+    )
+    while not found and waiter.remaining() > 0:
+        time.sleep(min(max(params["wait_sleep"], 0.2), waiter.remaining()))
+        found = _fetch(cluster, resource, params)
+    # The set can change while we wait, as a rollout replaces its Pods, so it is read again until it holds still.
+    while True:
+        objects = [Awaited(resource, ref_of(obj), obj) for obj in found]
+        waiter.until_ready(objects, condition, may_vanish=True)
+        if all(awaited.obj is obj for awaited, obj in zip(objects, found)):
+            return found
+        found = _fetch(cluster, resource, params)

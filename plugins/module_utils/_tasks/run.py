@@ -1,0 +1,55 @@
+"""The circumstances of one task, wherever it runs."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from .._core.errors import KubeplanError
+from .._core.values import Json
+from .._manifests.documents import Source
+
+
+@dataclass
+class Run:
+    environ: Mapping[str, str]
+    check_mode: bool = False
+    diff: bool = False
+    verbosity: int = 0
+    progress: Callable[[str], None] = lambda _line: None
+
+    # What the controller read for `src` and `template`, and what it could not.
+    sources: Sequence[Source] = ()
+    source_errors: Sequence[KubeplanError] = ()
+
+    whole_run_previewed: bool = False
+    # The run's memory as earlier tasks left it, the key that seals secrets in it, and what this task adds.
+    memory: Iterable[str] = ()
+    memory_key: str = ""
+    new_memory: list[str] = field(default_factory=list)
+
+
+# A task takes validated options and returns Ansible's result, with `failed`, `msg` and `warnings` where due.
+Task = Callable[[Json, Run], Json]
+
+
+def perform(task: Task, params: Json, run: Run) -> Json:
+    try:
+        with _without_collector():
+            return task(params, run)
+    except KubeplanError as error:
+        return {**error.details, "changed": False, "failed": True, "msg": str(error)}
+
+
+@contextmanager
+def _without_collector() -> Iterator[None]:
+    """JSON has no cycles, and in a forked worker each collection copies the parent's pages."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

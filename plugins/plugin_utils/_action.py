@@ -1,0 +1,135 @@
+"""The action plugins' common part: run the engine here if the task is local, else ship it as a module."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import Any, ClassVar
+
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from ansible.module_utils.errors import UnsupportedError
+from ansible.plugins.action import ActionBase
+from ansible.utils.display import Display
+
+from ..module_utils._core.errors import KubeplanError
+from ..module_utils._core.libraries import MISSING
+from ..module_utils._core.values import Json
+from ..module_utils._tasks.run import Run, Task, perform
+from ._plain import plain
+from ._sources import read_text, search_folders
+
+_FILE_OPTIONS = ("kubeconfig", "ca_cert", "client_cert", "client_key")
+
+
+class EngineAction(ActionBase):
+    module_name: ClassVar[str]
+    argument_spec: ClassVar[Json]
+
+    def run(self, tmp: None = None, task_vars: Json | None = None) -> Json:
+        self._supports_async = True
+        self._supports_check_mode = True
+        super().run(tmp, task_vars)
+        self.variables = task_vars or {}
+        try:
+            params = self._validated(plain(self._task.args))
+            if self.is_local():
+                self._find_connection_files(params)
+            result = self.execute(params, self._new_run())
+        except KubeplanError as error:
+            result = {"changed": False, "failed": True, "msg": str(error)}
+        finally:
+            if not self._task.async_val:
+                self._remove_tmp_path(self._connection._shell.tmpdir)
+        # It repeats the options, a Secret's values among them.
+        result.pop("invocation", None)
+        return result
+
+    def execute(self, params: Json, run: Run) -> Json:
+        raise NotImplementedError
+
+    def dispatch(self, task: Task, params: Json, run: Run) -> Json:
+        return perform(task, params, run) if self.runs_in_process() else self.run_module(params)
+
+    def run_module(self, params: Json) -> Json:
+        arguments = _without_unset(params, self.argument_spec)
+        wrap_async = bool(self._task.async_val) and not self._connection.has_native_async
+        return self._execute_module(self.module_name, arguments, task_vars=self.variables, wrap_async=wrap_async)
+
+    def is_local(self) -> bool:
+        return self._connection.transport in ("local", "ansible.builtin.local", "ansible.legacy.local")
+
+    def runs_in_process(self) -> bool:
+        """In this process, become, async and another interpreter would be silently ignored."""
+        if MISSING or not self.is_local() or self._connection.become or self._task.async_val:
+            return False
+        delegated = (self.variables.get("ansible_delegated_vars") or {}).get(self._task.delegate_to)
+        chosen = (delegated if delegated is not None else self.variables).get("ansible_python_interpreter")
+        interpreter = str(self._templar.template(chosen)) if chosen else "auto"
+        return interpreter.startswith("auto") or _identity(interpreter) == _identity(sys.executable)
+
+    def search_path(self) -> list[str]:
+        return [*map(str, self._task.get_search_path()), str(self._loader.get_basedir())]
+
+    def _new_run(self) -> Run:
+        task_environment: dict[str, Any] = {}
+        self._compute_environment_string(task_environment)
+        display = Display()
+        subject = f"[{self.variables.get('inventory_hostname')}]"
+        return Run(
+            environ={**os.environ, **{str(name): str(plain(value)) for name, value in task_environment.items()}},
+            check_mode=bool(self._task.check_mode),
+            diff=bool(self._task.diff),
+            verbosity=display.verbosity,
+            progress=lambda line: None if self._task.no_log else display.display(f"{subject} {line}"),
+        )
+
+    def _validated(self, arguments: Json) -> Json:
+        # Ansible's validator would copy a large definition several times.
+        raw = {
+            n
+            for name, spec in self.argument_spec.items()
+            if spec["type"] == "raw"
+            for n in (name, *spec.get("aliases", ()))
+        }
+        labels = {name: None if value is None else name for name, value in arguments.items() if name in raw}
+        outcome = ArgumentSpecValidator(self.argument_spec).validate({**arguments, **labels})
+        if outcome.error_messages:
+            unsupported = isinstance(outcome.errors[0], UnsupportedError)
+            lead = f"Unsupported parameters for ({self.module_name}) module: " if unsupported else ""
+            raise KubeplanError(lead + outcome.errors.msg)
+        params = outcome.validated_parameters
+        return {name: arguments.get(params[name]) if name in raw else params[name] for name in self.argument_spec}
+
+    def _find_connection_files(self, params: Json) -> None:
+        """Relative paths are looked for as `src` is, and a vaulted file is passed on as its text."""
+        for option in _FILE_OPTIONS:
+            value = params[option]
+            if not isinstance(value, str) or not value or "\n" in value:
+                continue
+            candidates = (
+                os.path.join(folder, os.path.expanduser(value)) for folder in search_folders(self.search_path())
+            )
+            if path := next(filter(os.path.isfile, candidates), None):
+                params[option] = read_text(path, self._loader) if _is_vaulted(path) else path
+
+
+def _is_vaulted(path: str) -> bool:
+    try:
+        with open(path, "rb") as file:
+            return file.read(15) == b"$ANSIBLE_VAULT;"
+    except OSError:
+        # With become, the module may still be able to read it.
+        return False
+
+
+def _identity(interpreter: str) -> tuple[str, str]:
+    """Two virtual environments share one binary, and differ in their folder."""
+    return os.path.realpath(os.path.dirname(interpreter)), os.path.realpath(interpreter)
+
+
+def _without_unset(params: Json, spec: Json) -> Json:
+    return {
+        name: _without_unset(value, spec[name]["options"]) if "options" in spec[name] else value
+        for name, value in params.items()
+        if value is not None and name in spec
+    }

@@ -1,0 +1,89 @@
+"""Reads `src` on the controller: files, folders, globs, vaulted files and URLs. None of it is templated."""
+
+from __future__ import annotations
+
+import http.client
+import os
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+from ansible.errors import AnsibleError
+
+from ..module_utils._core.errors import KubeplanError
+from ..module_utils._core.paths import printable
+from ..module_utils._manifests.documents import Source
+from ..module_utils._manifests.files import find_files, is_url, read_file
+from ..module_utils._manifests.reader import MAX_BYTES, decode
+
+_URL_TIMEOUT_SECONDS = 30
+_URL_TRIES = 3
+
+
+def search_folders(search_path: Sequence[str], subfolder: str = "files") -> list[str]:
+    """Where a relative path is looked for: as Ansible does, and last in the current folder."""
+    folders = [folder for base in search_path for folder in (os.path.join(base, subfolder), str(base))]
+    return list(dict.fromkeys([*folders, os.getcwd()]))
+
+
+def as_list(value: Any, option: str) -> list[str]:
+    values = value if isinstance(value, list) else [value]
+    if not all(isinstance(item, str) and item for item in values):
+        raise KubeplanError(f"{option} must be a path, a glob or a URL, or a list of them, and none may be empty.")
+    return values
+
+
+def load_src(src: str, folders: Sequence[str], loader: Any, environ: Mapping[str, str]) -> list[Source]:
+    """The texts that one entry of `src` stands for; none if nothing on the controller matches it."""
+    if is_url(src):
+        return [_download(src, environ)]
+    return [Source(file, read_text(file, loader)) for file in find_files(src, folders)]
+
+
+def read_text(path: str, loader: Any) -> str:
+    data = read_file(path)
+    if data.startswith(b"$ANSIBLE_VAULT;"):
+        try:
+            data = loader._vault.decrypt(data)
+        except AnsibleError:
+            raise KubeplanError(f"{printable(path)}: cannot be decrypted. Give its vault password.") from None
+    return decode(printable(path), data)
+
+
+def _download(url: str, environ: Mapping[str, str]) -> Source:
+    from ansible.module_utils import urls  # noqa: PLC0415 - slow to import, and most tasks have no URL
+
+    try:
+        # A password or a signed query must not show in messages.
+        address = urlsplit(url)
+        name = address._replace(netloc=address.netloc.rpartition("@")[2], query="", fragment="").geturl()
+    except ValueError:
+        raise KubeplanError("src: a URL is malformed. Check its host and port.") from None
+    problem = ""
+    for attempt in range(_URL_TRIES):
+        time.sleep(attempt / 2)
+        try:
+            with _environment(environ), urls.open_url(url, timeout=_URL_TIMEOUT_SECONDS) as response:
+                data = response.read(MAX_BYTES + 1)
+                if len(data) <= MAX_BYTES and getattr(response, "length", None):
+                    raise http.client.IncompleteRead(b"")
+            return Source(name, decode(printable(name), data))
+        except (OSError, ValueError, http.client.HTTPException, urls.ConnectionError) as error:
+            problem = str(error).replace(url, name)
+            if getattr(error, "code", 500) < 500 and getattr(error, "code", 0) != 429:
+                break
+    raise KubeplanError(printable(f"src: {name} could not be downloaded: {problem}. Check the URL, or use a file."))
+
+
+@contextmanager
+def _environment(environ: Mapping[str, str]) -> Iterator[None]:
+    """Proxy and CA variables from the task's `environment:` reach the download only through os.environ."""
+    before = dict(os.environ)
+    os.environ.update(environ)
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(before)

@@ -1,0 +1,72 @@
+"""Renders `template` on the controller, once."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ansible import template as ansible_template
+from ansible.errors import AnsibleError
+
+from ..module_utils._core.errors import KubeplanError, did_you_mean
+from ..module_utils._core.paths import printable
+from ..module_utils._core.values import Json, without
+from ..module_utils._manifests.documents import Source
+from ._plain import plain
+from ._sources import read_text, search_folders
+
+_SETTINGS = (
+    "newline_sequence",
+    "trim_blocks",
+    "lstrip_blocks",
+    *(f"{part}_{end}_string" for part in ("block", "variable", "comment") for end in ("start", "end")),
+)
+_NEWLINES = {r"\n": "\n", r"\r": "\r", r"\r\n": "\r\n"}
+
+
+def render_template(
+    entry: Any, search_path: Sequence[str], loader: Any, templar: Any, variables: Mapping[str, Any]
+) -> Source:
+    settings = {"path": entry} if isinstance(entry, str) else entry
+    if not (isinstance(settings, dict) and isinstance(settings.get("path"), str)):
+        raise KubeplanError("template must be a path, a dict with path, or a list of those.")
+    folders = search_folders(search_path, "templates")
+    candidates = (os.path.join(folder, os.path.expanduser(settings["path"])) for folder in folders)
+    path = next(filter(os.path.isfile, candidates), None)
+    if path is None:
+        raise KubeplanError(
+            printable(f"template: could not find {settings['path']}. Searched in: {', '.join(folders)}.")
+        )
+    known = {"template_path": settings["path"], "template_fullpath": path, "ansible_managed": "Ansible managed"}
+    scope = {"searchpath": [os.path.dirname(path), *folders], "available_variables": {**known, **variables}}
+    try:
+        rendered = _render(templar, read_text(path, loader), _overrides(settings), scope)
+    except AnsibleError as error:
+        raise KubeplanError(f"{printable(path)}: {error.message}") from None
+    text = plain(rendered)
+    return Source(f"{path} (rendered)", text if isinstance(text, str) else json.dumps(text))
+
+
+def _overrides(settings: Json) -> Json:
+    overrides = {name: value for name, value in without(settings, "path").items() if value is not None}
+    for name, value in overrides.items():
+        if name not in _SETTINGS:
+            raise KubeplanError(printable(f"template: unknown setting {name}.{did_you_mean(name, _SETTINGS)}"))
+        if name.endswith("_blocks"):
+            overrides[name] = str(value).lower() in ("true", "yes", "on", "1")
+        elif name == "newline_sequence":
+            overrides[name] = _NEWLINES.get(value, value)
+            if overrides[name] not in _NEWLINES.values():
+                raise KubeplanError(r"template: newline_sequence must be \n, \r or \r\n.")
+    return overrides
+
+
+def _render(templar: Any, text: str, overrides: Json, scope: Json) -> Any:
+    how = {"preserve_trailing_newlines": True, "escape_backslashes": False, "overrides": overrides}
+    if hasattr(ansible_template, "trust_as_template"):
+        return templar.copy_with_new_env(**scope).template(ansible_template.trust_as_template(text), **how)
+    # Before ansible-core 2.19.
+    renderer = templar.copy_with_new_env(environment_class=ansible_template.AnsibleEnvironment, **scope)
+    return renderer.do_template(text, **how)
