@@ -1,4 +1,4 @@
-"""Objects made from a schema, and damaged copies of them, for comparing local validation with the server's."""
+"""Random test input: objects made from a schema, damaged copies of them, and text that is hard to write as YAML."""
 
 from __future__ import annotations
 
@@ -19,6 +19,14 @@ TEXTS = [
 ]
 NUMBERS = [0, 1, 2, 80, 301, -1, 65536, 2**31]
 DAMAGE = [REMOVED, None, True, 0.5, 2.0, [], {}, ["a"], [None], {"a": "b"}, *NUMBERS, *TEXTS]
+FRAGMENTS = [
+    *"\n\n\n\n   \t\r:#-?'\"\\|>%@`&*!,[]{}=~._+019eyNaé😀\x00\x7f\x85\xa0\u2028\ufeff",
+    *("---", "...", ": ", " #", "- ", "{{ a }}", "no", "0x", "2030-01-31", "<<", ".inf", "some words " * 12),
+]
+
+
+def awkward_text(chance: random.Random) -> str:
+    return "".join(chance.choices(FRAGMENTS, k=chance.randint(0, 6)))
 
 
 def specimen(schema: dict[str, Any], chance: random.Random, depth: int = 0) -> Any:

@@ -1,0 +1,21 @@
+"""Runs k8s_export in the controller's process where it can."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ..module_utils._core.values import Json
+from ..module_utils._tasks.export import EXPORT_SPEC, export
+from ..module_utils._tasks.run import Run
+from ..plugin_utils._action import EngineAction
+
+
+class ActionModule(EngineAction):
+    module_name = "kubeplan.core.k8s_export"
+    argument_spec = EXPORT_SPEC
+
+    def execute(self, params: Json, run: Run) -> Json:
+        # A local module runs in the playbook's folder, and so must a task that stays in this process.
+        if self.is_local() and (params["dest"] or "").strip():
+            params["dest"] = str(Path(self._loader.get_basedir(), params["dest"]))
+        return self.dispatch(export, params, run)

@@ -1,0 +1,102 @@
+"""Tells those who wrote an object from the controllers that have added to it."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from typing import Any
+
+from .._core.objects import LAST_APPLIED_PATH, MANAGED_BY_PATH
+from .._core.values import Json, canonical, dig, without
+from .._plan.claims import UNCLAIMED, WHOLE_ITEM, Claims
+from .._plan.managers import Manager, Role, classify
+from .._plan.ownership import stored_entries
+
+_USUAL_MANAGER = "kubeplan"
+_CONTROL_PLANE = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubeadm", "kubelet")
+_CONTROL_PLANE_PREFIXES = ("api-priority-and-fairness-", "clusterrole-aggregation-")
+# These can only change an object that something else has created.
+_EDITOR_ENDINGS = ("-annotate", "-edit", "-label", "-patch", "-rollout", "-set")
+# A controller adds a few fields. A manager with this many more than the known authors wrote the object itself.
+_AUTHOR_MARGIN = 8
+
+
+def is_control_plane(name: str) -> bool:
+    return name in _CONTROL_PLANE or name.startswith(_CONTROL_PLANE_PREFIXES)
+
+
+def made_by_control_plane(live: Json) -> bool:
+    names = [entry.get("manager") or "" for entry in stored_entries(live) if not entry.get("subresource")]
+    return bool(names) and all(map(is_control_plane, names))
+
+
+def claims_of(live: Json) -> Claims:
+    """The object's claims, in which only those who merely added to it have the role of a controller."""
+    ours = dig(live, *MANAGED_BY_PATH) or _USUAL_MANAGER
+    also_ours = (_USUAL_MANAGER, f"{_USUAL_MANAGER}-patch", f"{ours}-patch")
+    entries = [(classify(entry, ours, also_ours, shared_with_helm=False), entry) for entry in stored_entries(live)]
+    creator = _unknown_creator([(manager, entry) for manager, entry in entries if not entry.get("subresource")])
+    return Claims(
+        (manager._replace(role=Role.EARLIER_TOOL) if manager.name == creator else manager, entry.get("fieldsV1") or {})
+        for manager, entry in entries
+    )
+
+
+def _unknown_creator(entries: list[tuple[Manager, Json]]) -> str | None:
+    """A plan takes an unknown manager for a controller. Here that would empty what Argo CD or a script created."""
+    unknown: Counter[str] = Counter()
+    known: list[int] = []
+    for manager, entry in entries:
+        size = _leaves(without(entry.get("fieldsV1") or {}, "f:metadata", "f:status"))
+        if manager.protects:
+            unknown[manager.name] += size
+        elif not manager.name.endswith(_EDITOR_ENDINGS):
+            known.append(size)
+    for name, size in unknown.most_common(1):
+        if not known or (size > sum(known) + _AUTHOR_MARGIN and not is_control_plane(name)):
+            return name
+    return None
+
+
+def _leaves(tree: Json) -> int:
+    return sum(_leaves(subtree) or 1 for name, subtree in tree.items() if name != ".")
+
+
+def last_applied(live: Json) -> Any:
+    """The manifest that `kubectl apply` last sent, if any."""
+    try:
+        return json.loads(dig(live, *LAST_APPLIED_PATH) or "null")
+    except (ValueError, RecursionError):
+        return None
+
+
+class Place:
+    """One place in an object: its value, who claims it, and what `kubectl apply` last sent for it."""
+
+    def __init__(self, value: Any, claims: Claims, applied: Any) -> None:
+        self.value = value
+        self.claims = claims
+        self.applied = applied
+
+    def child(self, segment: str | int) -> Place:
+        value = self.value[segment]
+        if isinstance(segment, str):
+            return Place(value, self.claims.field(segment), dig(self.applied, segment))
+        applied = self.applied if isinstance(self.applied, list) else []
+        for key, claims in self.claims.items().items():
+            if key == ((WHOLE_ITEM, canonical(value)),):
+                return Place(value, claims, value if value in applied else None)
+            if key.picks(value):
+                # A manifest may leave out a key field that has a default.
+                matches = (item for item in applied if isinstance(item, dict) and key.picks({**value, **item}))
+                return Place(value, claims, next(matches, None))
+        return Place(value, UNCLAIMED, applied[segment] if segment < len(applied) else None)
+
+    @property
+    def has_author(self) -> bool:
+        return any(not manager.protects for manager in self.claims.managers())
+
+    @property
+    def is_declared(self) -> bool:
+        """A plain create or update also claims the defaults that it caused, so only an apply shows what was meant."""
+        return self.applied is not None or any(m.applies and not m.protects for m in self.claims.managers())

@@ -1,0 +1,150 @@
+"""Reads a cluster and turns what it holds into files. It writes nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from .._cluster.answers import ApiError
+from .._cluster.client import Cluster
+from .._cluster.resources import Resource
+from .._cluster.schemas import CRDS
+from .._core.errors import KubeplanError
+from .._core.objects import CRD, NAMESPACE, SECRET, Ref, ref_of
+from .._core.parallel import attempt_all
+from .._core.paths import printable
+from .._core.selectors import label_filter
+from .._core.values import Json
+from .cleaning import clean
+from .destination import File
+from .layout import manifest_path
+from .selection import GroupKind, Selection, choose_kinds
+from .skips import BUILT_IN, is_untouched_built_in, reason_to_skip
+from .yaml_text import to_yaml
+
+_NAMESPACES = Resource("", "v1", "Namespace", "namespaces", namespaced=False, has_status=True)
+
+
+class _Read(NamedTuple):
+    """One list, or with a name one object."""
+
+    resource: Resource
+    namespace: str = ""
+    name: str = ""
+
+
+@dataclass
+class _Findings:
+    files: dict[Ref, File] = field(default_factory=dict)
+    skipped: dict[Ref, str] = field(default_factory=dict)
+    omitted_fields: list[Json] = field(default_factory=list)
+
+
+class Survey:
+    def __init__(self, cluster: Cluster, selection: Selection) -> None:
+        self._cluster = cluster
+        self._selection = selection
+        self._kinds = choose_kinds(cluster.discovery, selection)
+        self._listed: set[tuple[GroupKind, str]] = set()
+        self.files: dict[Ref, File] = {}
+        self.skipped: dict[Ref, str] = {}
+        self.omitted_fields: list[Json] = []
+        self.passed_over = self._kinds.passed_over
+        self.unreadable: list[Json] = []
+        if not selection.kinds:
+            self.unreadable += [
+                {"api_version": api_version, "kind": "", "namespace": "", "reason": "the API is unavailable"}
+                for api_version in sorted(cluster.discovery.unreadable)
+            ]
+
+    def run(self) -> None:
+        selection = self._selection
+        self._read_all([_Read(_NAMESPACES, name=name) for name in selection.namespaces], self._read_namespace)
+        lists = [
+            _Read(resource, namespace)
+            for resource in self._kinds.wanted
+            for namespace in (selection.namespaces if resource.namespaced else ()) or ("",)
+            if not (resource.group_kind == NAMESPACE and selection.namespaces)
+        ]
+        self._read_all(lists, self._read_list)
+        if lists and not self._listed:
+            hint = (
+                "" if selection.namespaces else " If this account is confined to namespaces, name them in namespaces."
+            )
+            raise KubeplanError(f"Nothing could be listed: {self.unreadable[-1]['reason']}{hint}")
+        if CRD not in self._kinds.excluded:
+            exported = {ref.group_kind for ref in self.files}
+            crds = [r.crd_ref for r in self._kinds.wanted if r.group_kind in exported and not r.built_in]
+            unseen = [ref for ref in crds if ref not in self.files and ref not in self.skipped]
+            self._read_all([_Read(CRDS, name=ref.name) for ref in unseen], self._read_crd)
+
+    def is_gone(self, ref: Ref, selectors: Sequence[str]) -> bool:
+        """Whether an earlier export's object would have been found, had it still been one to export."""
+        if ref in self.files or not self._selection.covers(ref):
+            return False
+        if ref in self.skipped:
+            return True
+        discovery = self._cluster.discovery
+        group = ref.name.partition(".")[2] if ref.group_kind == CRD else ref.group
+        is_served = any(
+            ref == r.crd_ref if ref.group_kind == CRD else ref.group_kind == r.group_kind for r in discovery.resources()
+        )
+        if not (is_served or discovery.is_unreadable(group) or self._selection.kinds):
+            return True
+        was_listed = {(ref.group_kind, ""), (ref.group_kind, ref.namespace)} & self._listed
+        return bool(was_listed) and self._selection.label_selectors in ((), tuple(selectors))
+
+    def _read_all(self, reads: list[_Read], work: Callable[[_Read], _Findings]) -> None:
+        for read, outcome in zip(reads, attempt_all(work, reads, self._cluster.concurrency)):
+            if isinstance(outcome, _Findings):
+                self.files.update(outcome.files)
+                self.skipped.update(outcome.skipped)
+                self.omitted_fields += outcome.omitted_fields
+                if not read.name:
+                    self._listed.add((read.resource.group_kind, read.namespace))
+            elif isinstance(outcome, ApiError) and outcome.status != 401:
+                identity = {"api_version": read.resource.api_version, "kind": read.resource.kind}
+                self.unreadable.append({**identity, "namespace": read.namespace, "reason": str(outcome)})
+            else:
+                raise outcome
+
+    def _read_list(self, read: _Read) -> _Findings:
+        labels = ",".join(self._selection.label_selectors)
+        try:
+            return self._convert(read.resource, self._cluster.list(read.resource, read.namespace, labels))
+        except ApiError as error:
+            if error.status == 400 and labels:
+                raise KubeplanError(f"label_selectors: {error}") from None
+            raise
+
+    def _read_namespace(self, read: _Read) -> _Findings:
+        live = self._cluster.get(read.resource, "", read.name)
+        if live is None:
+            raise KubeplanError(printable(f"namespaces: the cluster has no Namespace {read.name}. Check the name."))
+        is_wanted = any(resource.group_kind == NAMESPACE for resource in self._kinds.wanted)
+        matches = label_filter(self._selection.label_selectors)(live["metadata"].get("labels") or {})
+        return self._convert(read.resource, [live] if is_wanted and matches else [])
+
+    def _read_crd(self, read: _Read) -> _Findings:
+        # A kind of an aggregated API has no CRD.
+        live = self._cluster.get(read.resource, "", read.name)
+        return self._convert(read.resource, [live] if live else [])
+
+    def _convert(self, resource: Resource, objects: Iterable[Json]) -> _Findings:
+        findings = _Findings()
+        for live in objects:
+            ref = ref_of(live)
+            if not self._selection.covers(ref):
+                continue
+            if reason := reason_to_skip(live):
+                findings.skipped[ref] = reason
+                continue
+            cleaned = clean(live, resource.has_status, lambda: self._cluster.schemas.get(resource))
+            if is_untouched_built_in(cleaned.manifest):
+                findings.skipped[ref] = BUILT_IN
+                continue
+            path = manifest_path(resource, ref.namespace, ref.name)
+            findings.files[ref] = File(path, to_yaml(cleaned.manifest), ref, private=ref.group_kind == SECRET)
+            findings.omitted_fields += [{"object": str(ref), "path": p, "set_by": by} for p, by in cleaned.omitted]
+        return findings

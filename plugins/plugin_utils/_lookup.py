@@ -1,0 +1,104 @@
+"""The lookups' common part: options, the connection, and manifests from files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, ClassVar
+
+from ansible.errors import AnsibleLookupError
+from ansible.module_utils.basic import missing_required_lib
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from ansible.plugins.lookup import LookupBase
+from ansible.utils.display import Display
+
+from ..module_utils._cluster.client import connect
+from ..module_utils._core.errors import KubeplanError, combine, did_you_mean
+from ..module_utils._core.libraries import MISSING
+from ..module_utils._core.values import Json
+from ..module_utils._lookup.catalog import Catalog
+from ..module_utils._manifests.documents import Document, read_documents
+from ..module_utils._manifests.files import not_found
+from ..module_utils._tasks.specs import CONNECTION_SPEC
+from ._plain import plain
+from ._sources import as_list, load_src, read_text, search_folders
+
+
+class EngineLookup(LookupBase):
+    """`own_options` is an argument spec, to which the connection options and `src` are added."""
+
+    own_options: ClassVar[Json]
+
+    def run(self, terms: Any, variables: Json | None = None, **kwargs: Any) -> list[Any]:
+        if MISSING:
+            raise AnsibleLookupError(missing_required_lib(MISSING[0]))
+        search_path = (variables or {}).get("ansible_search_path") or []
+        self._folders = search_folders([*plain(search_path), self._loader.get_basedir()])
+        try:
+            return self.answer(plain(terms), self._validated(plain(kwargs)))
+        except KubeplanError as error:
+            message = str(error)
+        # Raised out here, or Ansible would print the message again as the cause.
+        raise AnsibleLookupError(message)
+
+    def answer(self, terms: list[Any], options: Json) -> list[Any]:
+        raise NotImplementedError
+
+    def read(self, src: str) -> list[Document]:
+        sources = load_src(src, self._folders, self._loader, os.environ)
+        if not sources:
+            raise not_found(src, self._folders)
+        errors: list[KubeplanError] = []
+        documents = read_documents(sources, errors)
+        if errors:
+            raise combine(errors)
+        return documents
+
+    @contextmanager
+    def catalog(self, options: Json, documents: list[Document]) -> Iterator[Catalog]:
+        """The kinds of `src` if it is set, else the cluster's, with those of any CRDs among `documents`."""
+        if options["src"] is not None:
+            defined = [document for src in as_list(options["src"], "src") for document in self.read(src)]
+            if Catalog(None, defined).is_empty():
+                raise KubeplanError("src holds no CustomResourceDefinition. Name the files that define the kinds.")
+            yield Catalog(None, defined + documents)
+            return
+        files = {
+            name: self._connection_file(options[name])
+            for name in ("kubeconfig", "ca_cert", "client_cert", "client_key")
+        }
+        with connect({**options, **files}, os.environ) as cluster:
+            yield Catalog(cluster, documents)
+            for warning in cluster.settings.warnings:
+                Display().warning(warning)
+
+    def _validated(self, arguments: Json) -> Json:
+        spec = {**CONNECTION_SPEC, "src": {"type": "raw"}, **self.own_options}
+        known = [name for option, details in spec.items() for name in (option, *details.get("aliases", ()))]
+        for name in arguments:
+            if name not in known:
+                raise KubeplanError(f"unknown option {name}.{did_you_mean(name, known)}")
+        outcome = ArgumentSpecValidator(spec).validate({name: v for name, v in arguments.items() if v is not None})
+        if outcome.error_messages:
+            raise KubeplanError(outcome.errors.msg)
+        return outcome.validated_parameters
+
+    def _connection_file(self, value: Any) -> Any:
+        """As in a task: a relative path is searched for, and a vaulted file stands for its text."""
+        if not isinstance(value, str) or "\n" in value:
+            return value
+        # Unlike Path.is_file, this does not raise on a value that is too long to be a path.
+        path = next(filter(os.path.isfile, (Path(folder, value) for folder in self._folders)), None)
+        if path is None:
+            return value
+        text = read_text(str(path), self._loader)
+        return text if path.read_bytes().startswith(b"$ANSIBLE_VAULT;") else str(path)
+
+
+def kinds_in(terms: list[Any]) -> list[str]:
+    kinds = [kind for term in terms for kind in (term if isinstance(term, list) else [term])]
+    if not (terms and all(isinstance(kind, str) and kind for kind in kinds)):
+        raise KubeplanError("Name one or more kinds, such as Deployment or certificates.cert-manager.io.")
+    return kinds
