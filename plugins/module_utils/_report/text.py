@@ -52,7 +52,7 @@ def step_lines(step: Step, unfold: bool = False, most_if_new: int = _NEW_OBJECT_
     if step.verified != "server" and step.action == "update" and not step.removes:
         notes.insert(0, "may change: not verified by the server")
     heading = f"{SIGNS[step.action]} {subject}" + (f"  ({'; '.join(notes)})" if notes else "")
-    body = _new_object_lines(step, unfold, most_if_new) if step.action == "create" else _changes(step.changes, True)
+    body = _new_object_lines(step, unfold, most_if_new) if step.action == "create" else field_lines(step.changes, True)
     if step.undeclared:
         named = ", ".join(format_path(field.path) for field in step.undeclared[:_UNDECLARED_NAMED])
         more = len(step.undeclared) - _UNDECLARED_NAMED
@@ -64,17 +64,17 @@ def _new_object_lines(step: Step, unfold: bool, most: int) -> list[str]:
     if step.ref.group_kind == CRD:
         spec = dig(step.fingerprint, "spec") or {}
         if unfold:
-            return _changes(diff({}, {"spec": spec}, UNCLAIMED, Shape(built_in=False)), True)
+            return field_lines(diff({}, {"spec": spec}, UNCLAIMED, Shape(built_in=False)), True)
         versions = ", ".join(str(dig(version, "name")) for version in spec.get("versions") or [])
         return [printable(f"# {dig(spec, 'names', 'kind')}, {spec.get('scope')}, in {versions} (-v shows the schema)")]
     if unfold:
-        return _changes(step.changes, True)
+        return field_lines(step.changes, True)
     hidden = len(step.changes) - most
     folded = [f"# {hidden} {'more ' if most else ''}fields (-v shows them)"] if hidden > 0 else []
-    return _changes(step.changes[:most], False) + folded
+    return field_lines(step.changes[:most], False) + folded
 
 
-def _changes(changes: Sequence[Change], whole_texts: bool) -> list[str]:
+def field_lines(changes: Sequence[Change], whole_texts: bool) -> list[str]:
     return [line for change in changes for line in _change_lines(change, whole_texts)]
 
 
