@@ -89,4 +89,4 @@ class LookupModule(EngineLookup):
     def answer(self, terms: list[Any], options: Json) -> list[Any]:
         kinds = kinds_in(terms)
         with self.catalog(options, []) as catalog:
-            return [describe_resource(catalog, kind, options["api_version"] or None) for kind in kinds]
+            return [describe_resource(catalog, kind, options["api_version"]) for kind in kinds]

@@ -71,4 +71,4 @@ class LookupModule(EngineLookup):
     def answer(self, terms: list[Any], options: Json) -> list[Any]:
         kinds = kinds_in(terms)
         with self.catalog(options, []) as catalog:
-            return [describe_schema(catalog, kind, options["api_version"] or None, options["path"]) for kind in kinds]
+            return [describe_schema(catalog, kind, options["api_version"], options["path"]) for kind in kinds]

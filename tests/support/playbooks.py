@@ -22,6 +22,7 @@ def doc_examples(page: str, language: str) -> list[str]:
 def ansible_playbook(folder: Path, environ: Mapping[str, str], *words: str | Path) -> str:
     """The output of a run that must succeed."""
     settings = {
+        "ANSIBLE_ASYNC_DIR": str(folder / ".async"),
         "ANSIBLE_COLLECTIONS_PATH": str(ROOT / ".cache"),
         "ANSIBLE_INVENTORY_UNPARSED_WARNING": "0",
         "ANSIBLE_LOCALHOST_WARNING": "0",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from collections import Counter
 from typing import Any
 
 from .._core.objects import LAST_APPLIED_PATH, MANAGED_BY_PATH
@@ -35,27 +34,34 @@ def claims_of(live: Json) -> Claims:
     ours = dig(live, *MANAGED_BY_PATH) or _USUAL_MANAGER
     also_ours = (_USUAL_MANAGER, f"{_USUAL_MANAGER}-patch", f"{ours}-patch")
     entries = [(classify(entry, ours, also_ours, shared_with_helm=False), entry) for entry in stored_entries(live)]
-    creator = _unknown_creator([(manager, entry) for manager, entry in entries if not entry.get("subresource")])
+    authors = _unknown_authors([(manager, entry) for manager, entry in entries if not entry.get("subresource")])
     return Claims(
-        (manager._replace(role=Role.EARLIER_TOOL) if manager.name == creator else manager, entry.get("fieldsV1") or {})
+        (manager._replace(role=Role.EARLIER_TOOL) if manager.name in authors else manager, entry.get("fieldsV1") or {})
         for manager, entry in entries
     )
 
 
-def _unknown_creator(entries: list[tuple[Manager, Json]]) -> str | None:
+def _unknown_authors(entries: list[tuple[Manager, Json]]) -> set[str]:
     """A plan takes an unknown manager for a controller. Here that would empty what Argo CD or a script created."""
-    unknown: Counter[str] = Counter()
-    known: list[int] = []
-    for manager, entry in entries:
-        size = _leaves(without(entry.get("fieldsV1") or {}, "f:metadata", "f:status"))
-        if manager.protects:
-            unknown[manager.name] += size
-        elif not manager.name.endswith(_EDITOR_ENDINGS):
-            known.append(size)
-    for name, size in unknown.most_common(1):
-        if not known or (size > sum(known) + _AUTHOR_MARGIN and not is_control_plane(name)):
-            return name
-    return None
+    contents = [(manager, without(entry.get("fieldsV1") or {}, "f:metadata", "f:status")) for manager, entry in entries]
+    creators = [(m, tree) for m, tree in contents if not m.protects and not m.name.endswith(_EDITOR_ENDINGS)]
+    unknown = [(m, tree) for m, tree in contents if m.protects]
+    authors, least = set(), sum(_leaves(tree) for _manager, tree in creators) + _AUTHOR_MARGIN
+    if unknown and not creators:
+        # Whoever creates an object sets its main fields side by side; a controller adds in depth, to one of them.
+        creators = [max(unknown, key=lambda pair: (len(_main_fields(pair[1])), pair[0].applies, _leaves(pair[1])))]
+        authors, least = {creators[0][0].name}, _leaves(creators[0][1])
+    covered = {field for _manager, tree in creators for field in _main_fields(tree)}
+    return authors | {
+        manager.name
+        for manager, tree in unknown
+        if _leaves(tree) > least and _main_fields(tree) - covered and not is_control_plane(manager.name)
+    }
+
+
+def _main_fields(tree: Json) -> set[tuple[str, str]]:
+    """The claims two levels down, such as `spec.selector` or a key of `data`."""
+    return {(outer, inner) for outer, subtree in tree.items() for inner in subtree or ["."]}
 
 
 def _leaves(tree: Json) -> int:

@@ -76,7 +76,9 @@ def reason_to_skip(live: Json) -> str | None:
         return _SECRET_TYPES[live["type"]]
     if _is_named(ref, _BUILT_IN_NAMES):
         return BUILT_IN
-    return "made by the control plane" if made_by_control_plane(live) else None
+    if made_by_control_plane(live):
+        return BUILT_IN if _is_named(ref, _IMPLICIT_NAMES) else "made by the control plane"
+    return None
 
 
 def is_untouched_built_in(manifest: Json) -> bool:

@@ -54,7 +54,7 @@ class Survey:
         self.unreadable: list[Json] = []
         if not selection.kinds:
             self.unreadable += [
-                {"api_version": api_version, "kind": "", "namespace": "", "reason": "the API is unavailable"}
+                {"api_version": api_version, "kind": "", "namespace": "", "reason": f"{api_version} is unavailable."}
                 for api_version in sorted(cluster.discovery.unreadable)
             ]
 

@@ -45,6 +45,13 @@ class Catalog:
         hint = hint or f" The CRDs in src define: {', '.join(kinds) or 'nothing'}."
         raise UnknownKindError(printable(f"unknown kind {subject}.{hint}"))
 
+    def resolve_option(self, kind: str, api_version: str | None) -> Resource:
+        """As `resolve`, but a version without a group fits any group, as it does in a task."""
+        if not api_version or "/" in api_version:
+            return self.resolve(kind, api_version or None)
+        resource = self.resolve(kind, None)
+        return self.resolve(resource.kind, f"{resource.group}/{api_version}".lstrip("/"))
+
     def is_declared(self, resource: Resource) -> bool:
         return resource in self._crds
 

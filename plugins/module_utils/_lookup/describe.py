@@ -13,7 +13,7 @@ _MOST_FIELDS_LISTED = 30
 
 
 def describe_resource(catalog: Catalog, kind: str, api_version: str | None) -> Json:
-    resource = catalog.resolve(kind, api_version)
+    resource = catalog.resolve_option(kind, api_version)
     return {
         "api_version": resource.api_version,
         "group": resource.group,
@@ -28,7 +28,7 @@ def describe_resource(catalog: Catalog, kind: str, api_version: str | None) -> J
 
 def describe_schema(catalog: Catalog, kind: str, api_version: str | None, path: str | None) -> Json:
     segments = parse_path(path) if path else ()
-    resource = catalog.resolve(kind, api_version)
+    resource = catalog.resolve_option(kind, api_version)
     schema = catalog.schema(resource)
     if schema is None:
         raise KubeplanError(
