@@ -21,6 +21,7 @@ class CallbackModule(CallbackBase):
         self._write(result, failed=True)
 
     def _write(self, event: Any, failed: bool) -> None:
-        result = json.loads(json.dumps({**event._result, "failed": failed}, default=str))
+        # ansible-core 2.19 made these public, and deprecates the private names.
+        task, host, result = (getattr(event, n if hasattr(event, n) else f"_{n}") for n in ("task", "host", "result"))
         with open(os.environ["TEST_RECORD"], "a", encoding="utf-8") as file:
-            print(json.dumps([event._task.name, event._host.name, result]), file=file)
+            print(json.dumps([task.name, host.name, {**result, "failed": failed}], default=str), file=file)
