@@ -1,0 +1,138 @@
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+name: plan
+type: aggregate
+short_description: One summary and report for all the plans of a run
+version_added: 0.1.0
+author: kubeplan.core maintainers (@kubeplan)
+description:
+  - Ends a run with the totals of every M(kubeplan.core.k8s_managed) task, for all loops, hosts and clusters.
+  - It can write them as Markdown for a pull-request comment, or as versioned JSON. Neither needs C(--diff).
+  - Each form has a status for CI, which is C(no_changes), C(changes) or C(error).
+requirements:
+  - Enabled in C(callbacks_enabled) or E(ANSIBLE_CALLBACKS_ENABLED).
+options:
+  report:
+    description:
+      - Files to write, separated by commas. A name that ends in C(.json) gets JSON, and any other gets Markdown.
+      - They are first written with the status C(error), so a run that is killed never leaves an older verdict.
+    type: list
+    elements: str
+    default: []
+    env:
+      - name: KUBEPLAN_REPORT
+    ini:
+      - section: callback_kubeplan
+        key: report
+notes:
+  - A task with C(no_log) is counted as changed or not, and nothing else of it is shown.
+"""
+
+EXAMPLES = r"""
+# ANSIBLE_CALLBACKS_ENABLED=kubeplan.core.plan KUBEPLAN_REPORT=plan.md,plan.json ansible-playbook site.yml --check
+"""
+
+import json
+import os
+from typing import Any
+
+from ansible import constants as C  # noqa: N812 - Ansible's convention
+from ansible import context
+from ansible.plugins.callback import CallbackBase
+
+from ..module_utils._core.values import Json
+from ..plugin_utils._plain import plain
+from ..plugin_utils._report_views import as_markdown, closing_lines
+from ..plugin_utils._run_report import RunReport, TaskRun
+
+_KEPT = ("ansible_job_id", "censored", "changed", "finished", "msg", "plan", "skipped")
+
+
+class CallbackModule(CallbackBase):
+    CALLBACK_VERSION = 2.0
+    CALLBACK_TYPE = "aggregate"
+    CALLBACK_NAME = "kubeplan.core.plan"
+    CALLBACK_NEEDS_ENABLED = True
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._report = RunReport(check_mode=bool(context.CLIARGS.get("check")))
+
+    def v2_playbook_on_start(self, playbook: Any) -> None:
+        self._write(self._report.data(finished=False))
+
+    def v2_runner_on_ok(self, result: Any) -> None:
+        self._add(result, failed=False)
+
+    def v2_runner_on_failed(self, result: Any, ignore_errors: bool = False) -> None:
+        self._add(result, failed=True)
+
+    def v2_runner_on_unreachable(self, result: Any) -> None:
+        self._add(result, failed=True)
+
+    def v2_runner_retry(self, result: Any) -> None:
+        task, outcome = _task_run(result), _outcome(result)
+        if task.is_ours:
+            self._report.add_attempt(task, _essentials(outcome))
+
+    def v2_playbook_on_stats(self, stats: Any) -> None:
+        failed_hosts = [str(host) for host in stats.processed if stats.failures.get(host) or stats.dark.get(host)]
+        data = self._report.data(failed_hosts=failed_hosts)
+        self._display.banner("KUBEPLAN")
+        colour = {"no_changes": C.COLOR_OK, "changes": C.COLOR_CHANGED, "error": C.COLOR_ERROR}[data["status"]]
+        self._display.display("\n".join(closing_lines(data)), color=colour)
+        self._write(data)
+
+    def _add(self, event: Any, failed: bool) -> None:
+        task, outcome = _task_run(event), _outcome(event)
+        if not (task.is_ours or task.is_async_status):
+            if failed:
+                self._report.add_other_failure(task)
+            return
+        items = outcome.get("results")
+        if isinstance(items, list):
+            for item in items:
+                self._report.add(task, _essentials(item))
+        # A loop can also fail as a whole, and no_log hides which of its items did.
+        if not isinstance(items, list) or (failed and not any(item.get("failed") for item in items)):
+            whole = {"changed": False} if isinstance(items, list) else {}
+            self._report.add(task, {**_essentials(outcome), **whole, "failed": failed})
+
+    def _write(self, data: Json) -> None:
+        for name in filter(None, self.get_option("report")):
+            path = os.path.abspath(os.path.expanduser(name))
+            text = json.dumps(data, indent=2) + "\n" if path.lower().endswith(".json") else as_markdown(data)
+            try:
+                os.makedirs(os.path.dirname(path), exist_ok=True)
+                with open(path, "w", encoding="utf-8", errors="replace") as file:
+                    file.write(text)
+            except OSError as error:
+                self._display.warning(f"The plan report {path} could not be written: {error.strerror}.")
+
+
+def _field(event: Any, name: str) -> Any:
+    """ansible-core 2.19 made these public, and deprecates the private names."""
+    return getattr(event, name if hasattr(event, name) else f"_{name}")
+
+
+def _outcome(event: Any) -> Json:
+    return _field(event, "result")
+
+
+def _task_run(event: Any) -> TaskRun:
+    task = _field(event, "task")
+    action = str(task.resolved_action or task.action)
+    return TaskRun(plain(task.get_name()), plain(_field(event, "host").get_name()), action)
+
+
+def _essentials(outcome: Json) -> Json:
+    """Only what the report needs: the rest can be large, or hold secrets that the task asked for."""
+    kept = {name: outcome[name] for name in _KEPT if name in outcome}
+    several = outcome["result"].get("results") if isinstance(outcome.get("result"), dict) else None
+    slots = [outcome, *(several if isinstance(several, list) else ())]
+    kept["tolerated"] = [slot["error"].get("msg") for slot in slots if isinstance(slot.get("error"), dict)]
+    kept["failed"] = bool(outcome.get("failed") or outcome.get("unreachable"))
+    return plain(kept)

@@ -1,0 +1,134 @@
+"""Gathers the plans of a whole run into one value, which is also the JSON report."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ..module_utils._core.values import Json
+
+# Raised when a field is removed or changes its meaning. New fields may appear at any time.
+FORMAT_VERSION = 1
+
+_COUNTS = ("to_create", "to_update", "to_replace", "to_delete", "unchanged")
+
+
+class TaskRun(NamedTuple):
+    name: str
+    host: str
+    action: str
+
+    @property
+    def is_ours(self) -> bool:
+        return self.action in ("kubeplan.core.k8s_managed", "k8s_managed")
+
+    @property
+    def is_async_status(self) -> bool:
+        return self.action.rpartition(".")[2] == "async_status"
+
+
+class RunReport:
+    def __init__(self, check_mode: bool) -> None:
+        self._check_mode = check_mode
+        self._tasks: list[Json] = []
+        self._errors: list[Json] = []
+        # Tasks started with `poll: 0`, by job id, until async_status brings their result.
+        self._background: dict[str, tuple[TaskRun, Json]] = {}
+        self._last_attempts: dict[TaskRun, Json] = {}
+
+    def add(self, task: TaskRun, result: Json) -> None:
+        """One result of k8s_managed or of async_status; a loop has one for each item."""
+        job = result.get("ansible_job_id", "")
+        if task.is_async_status:
+            if job in self._background and result.get("finished"):
+                task, placeholder = self._background.pop(job)
+                self._discard(placeholder)
+            else:
+                if result["failed"]:
+                    self.add_other_failure(task)
+                return
+        if result.get("skipped"):
+            return
+        entry = _entry(task, result)
+        # Ansible reports the last try of an `until` loop twice.
+        if entry["plan_id"] and self._last_attempts.pop(task, None) == entry:
+            self._tasks.remove(entry)
+        if entry["applied"]:
+            self._forget_preview(entry["plan_id"])
+        self._tasks.append(entry)
+        if job and not (result.get("finished") or result["failed"]):
+            entry["hidden"] = "async"
+            self._background[job] = task, entry
+        if result["failed"]:
+            self._add_error(task, None if entry["hidden"] else str(result.get("msg") or "") or None)
+        for message in result["tolerated"]:
+            self._add_error(task, message)
+
+    def add_attempt(self, task: TaskRun, result: Json) -> None:
+        """A try of an `until` loop. If it wrote something, the next try no longer shows that."""
+        entry = _entry(task, result)
+        if entry["applied"]:
+            self._tasks.append(entry)
+            self._last_attempts[task] = entry
+
+    def add_other_failure(self, task: TaskRun) -> None:
+        """Another module's message stays in the log: nothing has masked secrets in it."""
+        self._add_error(task, None)
+
+    def data(self, failed_hosts: Sequence[str] = (), finished: bool = True) -> Json:
+        clusters: dict[tuple[str, str], list[Json]] = {}
+        for entry in self._tasks:
+            if entry["server"]:
+                clusters.setdefault((entry["host"], entry["server"]), []).append(entry)
+        changed = any(entry["changed"] for entry in self._tasks)
+        # Even under ignore_errors, a plan that failed may hide changes.
+        incomplete = failed_hosts or not finished or any(entry["failed"] for entry in self._tasks)
+        return {
+            "format_version": FORMAT_VERSION,
+            "status": "error" if incomplete else "changes" if changed else "no_changes",
+            "finished": finished,
+            "check_mode": self._check_mode,
+            "summary": _total(self._tasks),
+            "clusters": [
+                {"host": host, "server": server, "summary": _total(entries)}
+                for (host, server), entries in sorted(clusters.items())
+            ],
+            "tasks": self._tasks,
+            "errors": self._errors,
+            "failed_hosts": sorted(failed_hosts),
+        }
+
+    def _add_error(self, task: TaskRun, message: str | None) -> None:
+        self._errors.append({"task": task.name, "host": task.host, "message": message})
+
+    def _forget_preview(self, plan_id: str) -> None:
+        """A playbook that previews a plan and then applies it has made those changes once."""
+        self._tasks = [entry for entry in self._tasks if entry["applied"] or entry["plan_id"] != plan_id]
+
+    def _discard(self, entry: Json) -> None:
+        self._tasks = [other for other in self._tasks if other is not entry]
+
+
+def _entry(task: TaskRun, result: Json) -> Json:
+    plan = result.get("plan") or {}
+    objects = plan.get("objects", [])
+    changed = [obj for obj in objects if obj["action"] != "unchanged"]
+    return {
+        "name": task.name,
+        "host": task.host,
+        "server": re.sub(r"(?<=://)[^/]*@", "", plan["server"]) if plan else None,
+        "plan_id": plan.get("id"),
+        # The plan is the truth: `changed_when` may say otherwise.
+        "changed": bool(changed if plan else result.get("changed")),
+        "applied": any(obj.get("outcome") == "done" for obj in changed),
+        "failed": result["failed"] or bool(result["tolerated"]),
+        "hidden": "no_log" if "censored" in result else None,
+        "summary": plan.get("summary"),
+        "objects": objects,
+    }
+
+
+def _total(entries: Iterable[Json]) -> dict[str, int]:
+    summaries = [entry["summary"] for entry in entries if entry["summary"]]
+    return {count: sum(summary[count] for summary in summaries) for count in _COUNTS}
