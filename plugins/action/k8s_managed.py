@@ -31,7 +31,7 @@ class ActionModule(EngineAction):
         if self.runs_in_process():
             result = perform(manage, params, run)
         else:
-            result = self.run_module({**params, "controller_input": self._controller_input(run)})
+            result = self.run_module(params, **self._controller_input(run))
             run.new_memory = result.pop("controller_output", [])
         store.append(run.new_memory)
         if text := dig(result, "diff", "prepared"):
@@ -71,6 +71,7 @@ class ActionModule(EngineAction):
             "source_errors": [str(error) for error in run.source_errors],
             "whole_run_previewed": run.whole_run_previewed,
             "memory": run.memory,
-            # Without a key the module returns no memory, which nothing would collect from an async task.
-            "memory_key": "" if self._task.async_val else run.memory_key,
+            "memory_key": run.memory_key,
+            # An async task's result does not come back through this plugin.
+            "collects_memory": not self._task.async_val,
         }

@@ -14,19 +14,24 @@ from ._tasks.run import Run, Task, perform
 
 
 class QuietModule(AnsibleModule):
+    def _load_params(self) -> None:
+        super()._load_params()
+        # What the action plugin sends beside the options: files, credentials and the run's memory.
+        self.from_controller: Json = self.params.pop("_kubeplan", {})
+
     def _log_invocation(self) -> None:
         """Ansible would write all options, a Secret's values among them, to the host's system log."""
 
 
-def run_as_module(module: AnsibleModule, task: Task) -> None:
+def run_as_module(module: QuietModule, task: Task) -> None:
     params: Json = dict(module.params)
     # Ansible copies these into the result as `invocation`.
     module.params.clear()
     if MISSING:
         module.fail_json(msg=missing_required_lib(MISSING[0]), missing_libraries=MISSING)
-    given = params.get("controller_input") or {}
+    given = module.from_controller
     run = Run(
-        environ=os.environ,
+        environ={**os.environ, **given.get("environ", {})},
         check_mode=module.check_mode,
         diff=module._diff,
         verbosity=module._verbosity,
@@ -39,7 +44,7 @@ def run_as_module(module: AnsibleModule, task: Task) -> None:
     result = perform(task, params, run)
     for warning in result.pop("warnings", ()):
         module.warn(warning)
-    if given.get("memory_key"):
+    if given.get("collects_memory"):
         result["controller_output"] = run.new_memory
     if result.pop("failed", False):
         module.fail_json(**result)

@@ -254,9 +254,6 @@ options:
     type: str
     choices: [auto, always, never]
     default: auto
-  controller_input:
-    description: Set by the action plugin when the task runs on another host. Playbooks must not set it.
-    type: dict
 notes:
   - Paths look like C(spec.replicas), C(metadata.labels["app.kubernetes.io/name"]), C(containers[name=web].image)
     and C(args[0]). In options, C([*]) stands for every item.

@@ -6,6 +6,7 @@ import os
 import sys
 from typing import Any, ClassVar
 
+from ansible import constants as C  # noqa: N812 - Ansible's convention
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.module_utils.errors import UnsupportedError
 from ansible.plugins.action import ActionBase
@@ -18,6 +19,7 @@ from ..module_utils._tasks.run import Run, Task, perform
 from ._plain import plain
 from ._sources import read_text, search_folders
 
+_AUTH_PREFIX = "K8S_AUTH_"
 _FILE_OPTIONS = ("kubeconfig", "ca_cert", "client_cert", "client_key")
 
 
@@ -50,10 +52,19 @@ class EngineAction(ActionBase):
     def dispatch(self, task: Task, params: Json, run: Run) -> Json:
         return perform(task, params, run) if self.runs_in_process() else self.run_module(params)
 
-    def run_module(self, params: Json) -> Json:
-        arguments = _without_unset(params, self.argument_spec)
-        wrap_async = bool(self._task.async_val) and not self._connection.has_native_async
-        return self._execute_module(self.module_name, arguments, task_vars=self.variables, wrap_async=wrap_async)
+    def run_module(self, params: Json, **extras: Any) -> Json:
+        own = {**os.environ, **self._task_environment()} if self.is_local() else self._task_environment()
+        # Sent with the arguments, since Ansible prints a module's command line at -vvv and sudo drops variables.
+        extras["environ"] = {name: value for name, value in own.items() if name.startswith(_AUTH_PREFIX)}
+        if self._task.async_val and not self._task.until:
+            # The commands that poll for the result take their variables from here.
+            self._task.environment = [_without_auth(self._task_environment())]
+        return self._execute_module(
+            self.module_name,
+            {**_without_unset(params, self.argument_spec), "_kubeplan": extras},
+            task_vars=self._module_variables(),
+            wrap_async=bool(self._task.async_val) and not self._connection.has_native_async,
+        )
 
     def is_local(self) -> bool:
         return self._connection.transport in ("local", "ansible.builtin.local", "ansible.legacy.local")
@@ -62,21 +73,44 @@ class EngineAction(ActionBase):
         """In this process, become, async and another interpreter would be silently ignored."""
         if MISSING or not self.is_local() or self._connection.become or self._task.async_val:
             return False
-        delegated = (self.variables.get("ansible_delegated_vars") or {}).get(self._task.delegate_to)
-        chosen = (delegated if delegated is not None else self.variables).get("ansible_python_interpreter")
-        interpreter = str(self._templar.template(chosen)) if chosen else "auto"
-        return interpreter.startswith("auto") or _identity(interpreter) == _identity(sys.executable)
+        interpreter = self._chosen_interpreter()
+        return not interpreter or _identity(interpreter) == _identity(sys.executable)
 
     def search_path(self) -> list[str]:
         return [*map(str, self._task.get_search_path()), str(self._loader.get_basedir())]
 
+    def _executing_host_variables(self) -> Json:
+        return (self.variables.get("ansible_delegated_vars") or {}).get(self._task.delegate_to, self.variables)
+
+    def _chosen_interpreter(self) -> str | None:
+        setting = C.config.get_config_value("INTERPRETER_PYTHON", variables=self._executing_host_variables())
+        interpreter = str(self._templar.template(setting) or "auto").strip()
+        return None if interpreter.startswith("auto") else interpreter
+
+    def _module_variables(self) -> Json:
+        """Adding become or async to a local task must not move it to a discovered Python without the libraries."""
+        if MISSING or not self.is_local() or self._chosen_interpreter():
+            return self.variables
+        own = {**self._executing_host_variables(), "ansible_python_interpreter": sys.executable}
+        delegate = self._task.delegate_to
+        return {**self.variables, "ansible_delegated_vars": {delegate: own}} if delegate else own
+
+    def _task_environment(self) -> dict[str, str]:
+        merged: Json = {}
+        super()._compute_environment_string(merged)
+        return {plain(name): str(plain(value)) for name, value in merged.items()}
+
+    def _compute_environment_string(self, raw_environment_out: Json | None = None) -> str:
+        public = _without_auth(self._task_environment())
+        if raw_environment_out is not None:
+            raw_environment_out.update(public)
+        return self._connection._shell.env_prefix(**public)
+
     def _new_run(self) -> Run:
-        task_environment: dict[str, Any] = {}
-        self._compute_environment_string(task_environment)
         display = Display()
         subject = f"[{self.variables.get('inventory_hostname')}]"
         return Run(
-            environ={**os.environ, **{str(name): str(plain(value)) for name, value in task_environment.items()}},
+            environ={**os.environ, **self._task_environment()},
             check_mode=bool(self._task.check_mode),
             diff=bool(self._task.diff),
             verbosity=display.verbosity,
@@ -111,6 +145,10 @@ class EngineAction(ActionBase):
             )
             if path := next(filter(os.path.isfile, candidates), None):
                 params[option] = read_text(path, self._loader) if _is_vaulted(path) else path
+
+
+def _without_auth(environ: dict[str, str]) -> dict[str, str]:
+    return {name: value for name, value in environ.items() if not name.startswith(_AUTH_PREFIX)}
 
 
 def _is_vaulted(path: str) -> bool:

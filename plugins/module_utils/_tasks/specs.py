@@ -115,5 +115,4 @@ MANAGED_SPEC: Json = {
     "reveal_secrets": _OFF,
     "diff_format": {**_TEXT, "default": "plan", "choices": ["plan", "objects"]},
     "return_objects": {**_TEXT, "default": "auto", "choices": ["auto", "always", "never"]},
-    "controller_input": {"type": "dict"},
 }
