@@ -16,6 +16,7 @@
         kinds: "{{ kinds | default(omit) }}"
         exclude_kinds: "{{ exclude_kinds | default(omit) }}"
         label_selectors: "{{ label_selectors | default(omit) }}"
+        hand_managers: "{{ hand_managers | default(omit) }}"
         include_secrets: "{{ include_secrets | default(omit) }}"
         force: "{{ force | default(omit) }}"
       register: kubeplan_exported

@@ -56,6 +56,12 @@ options:
     description: Selectors such as C(app=web). An object must match all of them; the CRD that it needs does not have to.
     type: list
     elements: str
+  hand_managers:
+    description:
+      - More names of field managers that count as a person, such as that of a dashboard.
+        What an unknown manager added to someone else's object is otherwise left out. See RV(omitted_fields).
+    type: list
+    elements: str
   include_secrets:
     description:
       - Whether to export Secrets. Their files have mode 0600 and are B(not encrypted).

@@ -145,6 +145,34 @@ def test_a_controllers_additions_are_left_out_and_a_persons_are_kept(shop, expor
     exporter.assert_plans_no_change()
 
 
+def test_an_edit_with_an_unknown_tool_is_not_lost_in_silence(shop, exporter):
+    binding = obj(RBAC, "RoleBinding", "readers", roleRef={"apiGroup": RBAC[:-3], "kind": "Role", "name": "read"})
+    subjects = [{"kind": "ServiceAccount", "name": name} for name in "ab"]
+    send(shop, "kubectl-create", [config_map(a="1", b="1"), {**binding, "subjects": subjects[:1]}])
+    shop.edit(config_map(), {"data": {"b": "2"}}, "dashboard")
+    shop.edit(binding, {"subjects": subjects}, "dashboard")
+    assert "Fields set by dashboard were left out" in exporter().warned
+    assert exporter.manifests()["RoleBinding readers"]["subjects"] == subjects
+    assert not exporter(hand_managers=["dashboard"]).warned
+    assert exporter.manifests()["ConfigMap settings"] == config_map(a="1", b="2")
+
+
+def test_placeholders_that_controllers_fill_are_left_out(shop, exporter):
+    metadata = {"labels": {"case": shop.namespace}}
+    readers = {"matchLabels": {"rbac.authorization.k8s.io/aggregate-to-view": "true"}}
+    role = obj(RBAC, "ClusterRole", shop.namespace, metadata, aggregationRule={"clusterRoleSelectors": [readers]})
+    hook = {"name": shop.group, "sideEffects": "None", "admissionReviewVersions": ["v1"]}
+    hook["clientConfig"] = {"service": {"namespace": shop.namespace, "name": "hook"}}
+    hooks = obj("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", shop.namespace, metadata)
+    hooks["webhooks"] = [hook]
+    send(shop, "kubeplan", [role, hooks])
+    shop.edit(hooks, [{"op": "add", "path": "/webhooks/0/clientConfig/caBundle", "value": "YQ=="}], "cainjector")
+    eventually(lambda: shop.get(role).get("rules"))
+    exporter(namespaces=[], label_selectors=[f"case={shop.namespace}"])
+    assert exporter.manifests() == {label(role): role, label(hooks): hooks}
+    exporter.assert_plans_no_change()
+
+
 def test_what_the_cluster_makes_is_exported_only_for_what_people_add(shop, exporter):
     account = obj("v1", "ServiceAccount", "default", imagePullSecrets=[{"name": "registry"}])
     token = obj("v1", "Secret", "token", {"annotations": {"kubernetes.io/service-account.name": "default"}})

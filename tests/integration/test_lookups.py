@@ -162,4 +162,4 @@ def test_the_guide(admin, crds, tmp_path):
     environ = {"KUBECONFIG": admin["kubeconfig"]}
     output = run_tasks(tmp_path, environ, [*yaml.safe_load("".join(tasks)), unchecked], **variables)
     assert "ok=4" in output
-    assert "Gadget one: not checked" in output
+    assert "Gadget one: some rules were not checked" in output

@@ -91,8 +91,10 @@ def test_a_built_in_object_is_rejected_only_if_the_server_rejects_it(judge, obj)
     assert validate(obj, schema) == []
     inside = [path for path in paths(obj) if path[0] not in ("apiVersion", "kind", "metadata")]
     variants = [with_value(obj, path, REMOVED) for path in inside] + [damaged(obj, chance) for _ in inside]
+    # Older servers store a StatefulSet whatever its Pod spec holds, and refuse only its Pods.
+    is_lax = obj["kind"] == "StatefulSet" and int(judge.get("/version")["minor"].rstrip("+")) < 34
     for variant in variants:
-        problems = validate(variant, schema)
+        problems = [p for p in validate(variant, schema) if not (is_lax and p.path[:3] == ("spec", "template", "spec"))]
         if {problem.code for problem in problems} == {"duplicate"}:
             # A plain create lets some duplicates through, but no apply does.
             assert not judge.accepts_apply(variant), problems

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from .._core.objects import LAST_APPLIED_PATH, MANAGED_BY_PATH
@@ -29,11 +30,11 @@ def made_by_control_plane(live: Json) -> bool:
     return bool(names) and all(map(is_control_plane, names))
 
 
-def claims_of(live: Json) -> Claims:
+def claims_of(live: Json, hand_managers: Sequence[str]) -> Claims:
     """The object's claims, in which only those who merely added to it have the role of a controller."""
     ours = dig(live, *MANAGED_BY_PATH) or _USUAL_MANAGER
-    also_ours = (_USUAL_MANAGER, f"{_USUAL_MANAGER}-patch", f"{ours}-patch")
-    entries = [(classify(entry, ours, also_ours, shared_with_helm=False), entry) for entry in stored_entries(live)]
+    people = (_USUAL_MANAGER, f"{_USUAL_MANAGER}-patch", f"{ours}-patch", *hand_managers)
+    entries = [(classify(entry, ours, people, shared_with_helm=False), entry) for entry in stored_entries(live)]
     authors = _unknown_authors([(manager, entry) for manager, entry in entries if not entry.get("subresource")])
     return Claims(
         (manager._replace(role=Role.EARLIER_TOOL) if manager.name in authors else manager, entry.get("fieldsV1") or {})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
@@ -52,10 +52,10 @@ class Cleaned:
     omitted: list[tuple[str, str]]
 
 
-def clean(live: Json, has_status: bool, schema: Callable[[], Json | None]) -> Cleaned:
+def clean(live: Json, has_status: bool, schema: Callable[[], Json | None], hand_managers: Sequence[str]) -> Cleaned:
     """The schema is asked for only when it is needed."""
     ref = ref_of(live)
-    whole = Place(live, claims_of(live), last_applied(live))
+    whole = Place(live, claims_of(live, hand_managers), last_applied(live))
     keeps_status = "status" in live and not has_status and whole.child("status").has_author
     whole.value = without(live, *([] if keeps_status else ["status"]))
     if ref.group_kind == (_RBAC, "ClusterRole") and live.get("aggregationRule"):
@@ -116,7 +116,9 @@ class _Pruning:
             return False
         if path[0] == "metadata":
             return place.applied is not None
-        return place.applied is not None or in_shared_item or self._is_required(path)
+        # Whoever changes one item of an atomic list comes to hold all of it.
+        is_whole_list = isinstance(place.value, list) and not is_control_plane(place.claims.set_by() or "")
+        return place.applied is not None or in_shared_item or is_whole_list or self._is_required(path)
 
     def _is_required(self, path: Path) -> bool:
         parent = subschema(self._schema() or {}, path[:-1]) or {}

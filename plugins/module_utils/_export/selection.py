@@ -24,6 +24,7 @@ class Selection:
     kinds: tuple[str, ...] = ()
     exclude_kinds: tuple[str, ...] = ()
     label_selectors: tuple[str, ...] = ()
+    hand_managers: tuple[str, ...] = ()
     include_secrets: bool = False
 
     def __post_init__(self) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from .._cluster.answers import ApiError
@@ -132,7 +133,7 @@ class Survey:
         return self._convert(read.resource, [live] if live else [])
 
     def _convert(self, resource: Resource, objects: Iterable[Json]) -> _Findings:
-        findings = _Findings()
+        findings, schema = _Findings(), partial(self._cluster.schemas.get, resource)
         for live in objects:
             ref = ref_of(live)
             if not self._selection.covers(ref):
@@ -140,7 +141,7 @@ class Survey:
             if reason := reason_to_skip(live):
                 findings.skipped[ref] = reason
                 continue
-            cleaned = clean(live, resource.has_status, lambda: self._cluster.schemas.get(resource))
+            cleaned = clean(live, resource.has_status, schema, self._selection.hand_managers)
             if is_untouched_built_in(cleaned.manifest):
                 findings.skipped[ref] = BUILT_IN
                 continue

@@ -49,7 +49,7 @@ class Verdict:
         rules = [f"{rule} (at {path})" if path else rule for path, rule in self.unchecked[:_MOST_RULES_NAMED]]
         rest = len(self.unchecked) - len(rules)
         listed = "; ".join([*rules, f"and {rest} more"] if rest else rules)
-        return printable(f"{self.subject}: not checked, since {self.why_unchecked}: {listed}")
+        return printable(f"{self.subject}: some rules were not checked, since {self.why_unchecked}: {listed}")
 
 
 def check_documents(catalog: Catalog, documents: Sequence[Document], dry_run: bool) -> list[Verdict]:

@@ -57,7 +57,9 @@ _JOB_LABELS = Implied({**_JOB_UID_LABELS, **dict.fromkeys(("job-name", "batch.ku
 _JOB_TEMPLATE = Inside(
     {"metadata": Implied({**NESTED_METADATA.rules, "labels": _JOB_LABELS}), "spec": Inside(TEMPLATE_SPEC)}
 )
-_FAILURE_POLICY = Inside({"rules": Inside({"onPodConditions": Inside({"status": "True"})})})
+_FAILURE_POLICY = Inside(
+    {"rules": Inside({"onExitCodes": Inside({"containerName": None}), "onPodConditions": Inside({"status": "True"})})}
+)
 
 
 def _job_metadata(job: dict[str, Any]) -> Inside:

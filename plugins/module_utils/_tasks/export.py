@@ -18,7 +18,7 @@ from .._export.survey import Survey
 from .run import Run
 from .specs import CONNECTION_SPEC
 
-_LISTS = ("namespaces", "exclude_namespaces", "kinds", "exclude_kinds", "label_selectors")
+_LISTS = ("namespaces", "exclude_namespaces", "kinds", "exclude_kinds", "label_selectors", "hand_managers")
 _MOST_NAMES = 100
 _MOST_KINDS_WARNED_OF = 10
 
@@ -121,6 +121,11 @@ def _warnings(survey: Survey, selection: Selection) -> list[str]:
         more = f" and {len(unread) - _MOST_KINDS_WARNED_OF} more" if len(unread) > _MOST_KINDS_WARNED_OF else ""
         listed = ", ".join(unread[:_MOST_KINDS_WARNED_OF])
         warnings.append(f"The export is incomplete: could not read {listed}{more}. The result's `unreadable` says why.")
+    if managers := {entry["set_by"] for entry in survey.omitted_fields if not entry["path"].startswith("metadata")}:
+        warnings.append(
+            printable(f"Fields set by {', '.join(sorted(managers))} were left out as a controller's. ")
+            + "The result's `omitted_fields` lists them. To export them, name the manager in hand_managers."
+        )
     if selection.kinds and survey.passed_over:
         warnings.append("kinds names Secret, but Secrets are exported only with include_secrets.")
     return warnings
