@@ -1,0 +1,47 @@
+---
+argument_specs:
+  main:
+    short_description: Install, upgrade or remove cert-manager
+    description: Applies cert-manager's release manifest as a bundle, and deletes what a new release no longer has.
+    author: kubeplan.core maintainers (@kubeplan)
+    options:
+      cert_manager_version:
+        description: The release to download.
+        type: str
+        default: v1.21.1
+      cert_manager_src:
+        description: A file, a folder or a URL, or a list of them, to use in place of the download.
+        type: raw
+      cert_manager_releases_url:
+        description: Where C(<version>/cert-manager.yaml) is downloaded from.
+        type: str
+        default: https://github.com/cert-manager/cert-manager/releases/download
+      cert_manager_set:
+        description: Values by path that override the manifest, as C(set) of M(kubeplan.core.k8s_managed) does.
+        type: dict
+      cert_manager_prune_data:
+        description: Let the role delete CRDs and the Namespace, and with them all issuers and Certificates.
+        type: bool
+        default: false
+      cert_manager_state:
+        description: V(absent) removes what the role created or adopted, apart from the CRDs and the Namespace.
+        type: str
+        choices: [present, absent]
+        default: present
+      cert_manager_wait:
+        description: Wait until the Deployments are ready and the webhook answers, or until all is gone.
+        type: bool
+        default: true
+      cert_manager_wait_timeout:
+        description: Seconds to wait.
+        type: int
+        default: 300
+      cert_manager_adopt:
+        description: >-
+          Take over an installation that kubectl or Helm made, and remove what people and earlier tools added.
+        type: bool
+        default: false
+      cert_manager_expect_plan:
+        description: Approved plan ids. Unset means C(kubeplan_plans), if that is defined.
+        type: list
+        elements: str

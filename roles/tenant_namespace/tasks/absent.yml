@@ -1,0 +1,11 @@
+---
+- name: Delete the namespace
+  kubeplan.core.k8s_managed:
+    state: absent
+    bundle: "{{ _tenant_namespace_task.bundle }}"
+    namespace: "{{ _tenant_namespace_task.namespace }}"
+    prune_data: true
+    wait: "{{ _tenant_namespace_task.wait }}"
+    wait_timeout: "{{ _tenant_namespace_task.wait_timeout }}"
+    expect_plan: "{{ _tenant_namespace_task.expect_plan | default(omit) }}"
+  register: tenant_namespace_result
