@@ -7,6 +7,7 @@ import pytest
 
 from support.binaries import TOOLS
 from support.controlplane import ControlPlane
+from support.proxy import FaultProxy
 from support.workshop import Workshop
 
 CORPUS = Path(__file__).resolve().parents[2] / "shared" / "corpus"
@@ -62,3 +63,11 @@ def corpus():
 def shop(plane):
     """A namespace of its own on the shared control plane, with the engine at hand."""
     return Workshop(plane)
+
+
+@pytest.fixture
+def gate(shop):
+    """A proxy through which the engine of `shop` then reaches the server."""
+    with FaultProxy(shop.plane) as running:
+        shop.environ["KUBECONFIG"] = str(running.kubeconfig())
+        yield running

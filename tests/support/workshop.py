@@ -84,22 +84,22 @@ class Workshop:
         self.group = f"{self.namespace}.example.com"
         self.environ = {**os.environ, "KUBECONFIG": str(plane.kubeconfig())}
         self.progress: list[str] = []
-        self._memory: list[str] | None = None
+        self.memory: list[str] | None = None
         self._previewed = False
         self._plurals: dict[tuple[str, str], Json] = {}
         self.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.namespace}})
 
-    def run(self, *, check: bool = False, fails: bool = False, fast_path: bool = True, **options: Any) -> Result:
+    def run(self, *, check: bool = False, fails: bool | None = False, fast_path: bool = True, **options: Any) -> Result:
         params = self._params(MANAGED_SPEC, options)
-        run = Run(self.environ, check, diff=True, progress=self.progress.append, memory=list(self._memory or ()))
+        run = Run(self.environ, check, diff=True, progress=self.progress.append, memory=list(self.memory or ()))
         run.whole_run_previewed, run.memory_key = self._previewed, "key"
 
         def task(params: Json, run: Run) -> Json:
             return manage(params, run, dataclasses.replace(managed_options(params, check), trust_unchanged=fast_path))
 
         result = self._checked(perform(task, params, run), fails)
-        if self._memory is not None:
-            self._memory += run.new_memory
+        if self.memory is not None:
+            self.memory += run.new_memory
         return result
 
     def preview(self, **options: Any) -> Result:
@@ -128,11 +128,11 @@ class Workshop:
     @contextmanager
     def one_playbook(self, previewed: bool = False) -> Iterator[None]:
         """The tasks inside share the run's memory."""
-        self._memory, self._previewed = [], previewed
+        self.memory, self._previewed = [], previewed
         try:
             yield
         finally:
-            self._memory, self._previewed = None, False
+            self.memory, self._previewed = None, False
 
     def get(self, manifest: Json) -> Json | None:
         status, body = self.plane.request("GET", self.url(manifest))
@@ -194,7 +194,7 @@ class Workshop:
         assert not outcome.error_messages
         return outcome.validated_parameters
 
-    def _checked(self, result: Json, fails: bool) -> Result:
-        assert bool(result.get("failed")) == fails, result.get("msg")
+    def _checked(self, result: Json, fails: bool | None) -> Result:
+        assert fails is None or bool(result.get("failed")) == fails, result.get("msg")
         # Through JSON, as Ansible passes it on.
         return Result(json.loads(json.dumps(result)))

@@ -29,6 +29,9 @@ def judge(obj: Json, wanted: Json | None = None) -> Verdict:
     if not wanted:
         return verdict
     condition = _condition(obj, wanted["type"])
+    if wanted["type"] == "Failed" and wanted["status"] == "True":
+        # Failure is what is being waited for.
+        verdict = READY
     if not condition:
         return verdict if verdict.failed else Verdict(False, f"it has no {wanted['type']} condition")
     if _is_behind(obj, condition.get("observedGeneration")):

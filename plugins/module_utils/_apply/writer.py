@@ -23,7 +23,7 @@ from .._plan.objects import MOST_CONFLICTS, plan_object, read_again
 from .._plan.options import Mode
 from .._plan.ownership import is_ours, stored_entries
 from .._plan.patches import send_patch
-from .._plan.refusals import explain, is_missing_namespace, missing_prerequisites
+from .._plan.refusals import explain, is_missing_namespace, missing_prerequisite
 from .recording import record_ownership
 from .waiting import Awaited, Waiter
 
@@ -88,7 +88,7 @@ class Writer:
         if error.is_webhook_down:
             return self._context.options.wait and self._waiter.remaining() > 0
         lagging = error.is_unknown_path or is_missing_namespace(error) or error.is_not_permitted
-        lagging = lagging or bool(missing_prerequisites(step.manifest, error) or _NOT_SETTLED.search(error.message))
+        lagging = lagging or bool(missing_prerequisite(step.manifest, error) or _NOT_SETTLED.search(error.message))
         return waited < _SETTLE_SECONDS and lagging and (step.depends_on_plan or "quota" in error.message)
 
     def _write(self, step: Step) -> Json | None:

@@ -24,6 +24,7 @@ _CHARACTERS_A_VALUE = MAX_BYTES // MAX_ALIAS_VALUES
 _TAG_PREFIX = "tag:yaml.org,2002:"
 _TAG_TYPES: dict[str, Any] = {"int": int, "float": (int, float), "bool": bool, "null": type(None)}
 _MERGE = object()
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _SPACE = re.compile(r"\s*")
 
 
@@ -73,8 +74,10 @@ def check_value(name: str, value: Any, depth: int = 1) -> None:
     if isinstance(value, (dict, list)):
         if depth > MAX_DEPTH:
             raise _too_deep(name)
-        for item in value.values() if isinstance(value, dict) else value:
+        for item in (*value, *value.values()) if isinstance(value, dict) else value:
             check_value(name, item, depth + 1)
+    elif isinstance(value, str) and not value.isascii() and _SURROGATE.search(value):
+        raise KubeplanError(f"{name}: a value holds half of a surrogate pair, which is not text. Encode it in base64.")
     elif isinstance(value, float) and not math.isfinite(value):
         raise KubeplanError(f"{name}: Kubernetes has no infinity or NaN. Quote the value.")
 
@@ -159,6 +162,9 @@ class _YamlReader:
 
     def _syntax_error(self, error: Any, text: str) -> KubeplanError:
         line, lines = error.problem_mark.line, text.split("\n")
+        if "nesting depth" in str(error.problem):
+            # Some builds of libyaml have a limit of their own, which they meet while reading ahead.
+            return _too_deep(f"{self._name}:{line + 1}")
         context = f" {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
         source = lines[line] if line < len(lines) else ""
         remedy = ""

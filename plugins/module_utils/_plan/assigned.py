@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any
+
 from .._core.objects import SERVICE, Ref
-from .._core.paths import ANY, Path, find, remove_all
+from .._core.paths import ANY, Path, find
 from .._core.values import ABSENT, Json, clone, dig
 from .model import KNOWN_AFTER_APPLY, Change
 from .shapes import Shape
@@ -33,26 +36,34 @@ def to_be_assigned(ref: Ref, declared: Json) -> list[Change]:
     return [Change("add", path, ABSENT, KNOWN_AFTER_APPLY) for path in paths]
 
 
-def without_assigned(ref: Ref, obj: Json) -> Json:
-    if ref.group_kind != SERVICE:
-        return obj
-    copy: Json = clone(obj)
-    for pattern in _SERVICE_FIELDS:
-        if not (pattern[1] in ("clusterIP", "clusterIPs") and dig(obj, "spec", "clusterIP") == "None"):
-            remove_all(copy, pattern)
-    return copy
+def without_held(ref: Ref, obj: Json, holder: Json) -> Json:
+    """The object without the address and ports that `holder` has, so that a dry run does not collide with it."""
+    held = _values([holder])
+    return _replaced(ref, obj, lambda value: value in held and value not in ("None", ["None"]), ABSENT)
 
 
 def with_invented_as(ref: Ref, answer: Json, known: list[Json], stand_in: object) -> Json:
     """A dry run's answer in which each assigned value that no `known` object has is `stand_in`, or gone if ABSENT."""
+    real = _values(known)
+    return _replaced(ref, answer, lambda value: value not in real, stand_in)
+
+
+def _places(obj: Json) -> list[tuple[Any, Any]]:
+    return [place for pattern in _SERVICE_FIELDS for place in find(obj, pattern)]
+
+
+def _values(objects: list[Json]) -> list[Any]:
+    values = [parent[name] for obj in objects for parent, name in _places(obj)]
+    return values + [[value] for value in values]
+
+
+def _replaced(ref: Ref, obj: Json, chosen: Callable[[Any], bool], stand_in: object) -> Json:
     if ref.group_kind != SERVICE:
-        return answer
-    copy: Json = clone(answer)
-    real = [holder[name] for obj in known for pattern in _SERVICE_FIELDS for holder, name in find(obj, pattern)]
-    real += [[value] for value in real]
-    for holder, name in [place for pattern in _SERVICE_FIELDS for place in find(copy, pattern)]:
-        if holder[name] not in real:
-            holder[name] = [stand_in] if isinstance(holder[name], list) else stand_in
-            if stand_in is ABSENT:
-                del holder[name]
+        return obj
+    copy: Json = clone(obj)
+    for parent, name in _places(copy):
+        if chosen(parent[name]) and stand_in is ABSENT:
+            del parent[name]
+        elif chosen(parent[name]):
+            parent[name] = [stand_in] if isinstance(parent[name], list) else stand_in
     return copy

@@ -76,7 +76,9 @@ class Context:
         return Shape(resource.built_in, key_default)
 
     def ownership(self, resource: Resource, live: Json) -> Ownership:
-        return Ownership(live, resource.has_status, self.shape(resource), self.options)
+        return Ownership(
+            live, resource.has_status, self.shape(resource), self.options, lambda: self.lean(resource, live)
+        )
 
     def lean(self, resource: Resource, obj: Json) -> Json:
         """An object's content without the server's defaults and assigned values."""

@@ -42,7 +42,7 @@ class Touched:
     """Answers whether any of some changes lies in, at or around a field."""
 
     def __init__(self, changes: list[Change]) -> None:
-        self._fields = {field_of(change.path) for change in changes}
+        self._fields = {field_of(change.within or change.path) for change in changes}
         self._around = {field[:depth] for field in self._fields for depth in range(len(field))}
 
     def __contains__(self, path: Path) -> bool:
@@ -62,12 +62,21 @@ class _Differ:
         if claims.holders() and (claims.is_leaf or not isinstance(before, (dict, list))):
             author = claims.set_by()
         present = [value for value in (before, after) if value is not ABSENT]
-        if any(present) and all(isinstance(value, dict) for value in present):
-            yield from self._maps(_or_empty(before, {}), _or_empty(after, {}), claims, path, author)
-        elif any(present) and all(isinstance(value, list) for value in present):
-            yield from self._lists(_or_empty(before, []), _or_empty(after, []), claims, path, author)
-        else:
+        nested = any(value and isinstance(value, (dict, list)) for value in present)
+        if not nested:
             yield _change(path, before, after, author or claims.set_by())
+        elif len(present) == 1:
+            empty = type(present[0])()
+            inner = self._nested(_or_empty(before, empty), _or_empty(after, empty), claims, path, author)
+            yield from (change._replace(within=path) for change in inner)
+        elif type(before) is type(after):
+            yield from self._nested(before, after, claims, path, author)
+        else:
+            yield from self.visit(before, ABSENT, claims, path, author)
+            yield from self.visit(ABSENT, after, claims, path, author)
+
+    def _nested(self, before: Any, after: Any, claims: Claims, path: Path, author: str | None) -> Iterator[Change]:
+        return (self._maps if isinstance(before, dict) else self._lists)(before, after, claims, path, author)
 
     def _maps(self, before: Json, after: Json, claims: Claims, path: Path, author: str | None) -> Iterator[Change]:
         names = list({**after, **before})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 
 from .._cluster.answers import ApiError
 from .._cluster.client import write_options
@@ -13,7 +14,7 @@ from .._core.quantities import same_quantity
 from .._core.sensitive import exposed, masked
 from .._core.values import ABSENT, Json, dig, is_zero, same
 from .._schema.resolve import subschema
-from .assigned import is_assigned, to_be_assigned, without_assigned
+from .assigned import is_assigned, to_be_assigned, without_held
 from .context import Context
 from .creates import new_object, refusal_if_fresh
 from .deletes import verify_delete
@@ -71,14 +72,8 @@ def silently_undone(context: Context, step: Step, target: Json, lost: list[Chang
     if any(change.op == "remove" for change in suspects):
         lean = context.lean(manifest.resource, live)
         suspects = [change for change in suspects if change.op != "remove" or value_at(lean, change.path) is not ABSENT]
-    if not suspects:
-        return []
-    probe = without_assigned(manifest.ref, context.lean(manifest.resource, target))
-    probe = with_metadata(probe, name=f"{manifest.ref.name[:40].rstrip('.-')}-probe-x7k2q")
-    write = write_options(context.options.writer, dry_run=True, strict=False)
-    try:
-        fresh = context.cluster.create(manifest.resource, probe, write, None)
-    except ApiError:
+    fresh = _as_new_object(context, manifest, target) if suspects else None
+    if fresh is None:
         return []
     undone = []
     for change in suspects:
@@ -88,6 +83,18 @@ def silently_undone(context: Context, step: Step, target: Json, lost: list[Chang
         elif change.op == "add" and anew is ABSENT and context.options.strict_fields:
             step.warnings.append(manifest.describe("the server does not store this field.", change.path))
     return undone
+
+
+def _as_new_object(context: Context, manifest: Manifest, target: Json) -> Json | None:
+    """A dry-run create under another name: of the manifest or, if that is only a part of an object, of the target."""
+    write = write_options(context.options.writer, dry_run=True, strict=False)
+    name = f"{manifest.ref.name[:40].rstrip('.-')}-kubeplan-probe"
+    whole = [] if context.options.state == "patched" else [new_object(context, manifest)]
+    for body in (*whole, context.lean(manifest.resource, target)):
+        with suppress(ApiError):
+            probe = with_metadata(without_held(manifest.ref, body, target), name=name)
+            return context.cluster.create(manifest.resource, probe, write, None)
+    return None
 
 
 def _is_plainly_harmless(manifest: Manifest, change: Change) -> bool:
@@ -131,18 +138,18 @@ def _replacement_changes(context: Context, manifest: Manifest, live: Json, body:
     owners = context.ownership(resource, live)
     marks = (LAST_APPLIED_PATH, MANAGED_BY_PATH)
     old, new = (context.secrets.hide(without_marks(context.lean(resource, obj), *marks)) for obj in (live, body))
-    changes = []
+    changes, assigned = [], to_be_assigned(manifest.ref, body)
     for change in diff(old, new, owners.claims, owners.shape):
         # A default that gives way to a declared value, or the reverse, is an update.
         before = change.before if change.before is not ABSENT else value_at(context.secrets.hide(live), change.path)
         respelled = resource.built_in and same_quantity(change.path, exposed(change.after), exposed(before))
-        if not (respelled or same(before, change.after) or is_assigned(manifest.ref, change.path, before)):
+        if not (respelled or same(before, change.after) or any(overlap(change.path, c.path) for c in assigned)):
             changes.append(
                 change._replace(before=before, op="update") if change.op == "add" and before is not ABSENT else change
             )
     return changes + [
         change._replace(op="update", before=before) if (before := value_at(live, change.path)) is not ABSENT else change
-        for change in to_be_assigned(manifest.ref, body)
+        for change in assigned
     ]
 
 
@@ -154,15 +161,8 @@ def _with_live_replicas(declared: Json, live: Json) -> Json:
 
 
 def _invalid_as_new(context: Context, manifest: Manifest, body: Json, live: Json) -> KubeplanError | None:
-    error = refusal_if_fresh(context, manifest, body)
-    if error and error.causes and all("already allocated" in (cause.get("message") or "") for cause in error.causes):
-        held = [port.get("nodePort") for port in dig(live, "spec", "ports") or []] + (
-            dig(live, "spec", "clusterIPs") or []
-        )
-        wanted = [port.get("nodePort") for port in dig(body, "spec", "ports") or []] + [dig(body, "spec", "clusterIP")]
-        # The old Service frees its own address and ports.
-        if all(value in held for value in wanted if value and value != "None"):
-            error = refusal_if_fresh(context, manifest, without_assigned(manifest.ref, body))
+    # The old Service frees its own address and ports.
+    error = refusal_if_fresh(context, manifest, without_held(manifest.ref, body, live))
     return explain(context, manifest, error) if error else None
 
 

@@ -45,6 +45,8 @@ class Change(NamedTuple):
     before: Any
     after: Any
     set_by: str | None = None
+    # The outermost map or item that comes or goes with this leaf.
+    within: Path | None = None
 
 
 @dataclass

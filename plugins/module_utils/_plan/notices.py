@@ -79,7 +79,7 @@ def _check_earlier_tasks(context: Context, step: Step, reconciliation: Reconcili
 
 def _undeclared(context: Context, step: Step, owners: Ownership, spared: list[Path]) -> list[Change]:
     """The leaves that people and earlier tools added and that stay, less the defaults that their writes own too."""
-    lean = context.secrets.hide(context.lean(step.resource, step.live or {}))
+    lean = context.secrets.hide(owners.lean)
     inside = Touched([Change("remove", path, ABSENT, ABSENT) for path in spared])
     leaving = Touched(step.changes)
     return [

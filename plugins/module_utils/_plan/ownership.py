@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from .._core.objects import MANAGED_BY_PATH, content
 from .._core.paths import Key, Path, value_at
-from .._core.values import Json, dig, without
+from .._core.values import ABSENT, Json, dig, without
 from .claims import UNCLAIMED, Claims, parse_item_key, union
 from .managers import BEFORE_TRACKING, Manager, Role, classify, in_helm_release, is_our_entry
 from .options import Options
@@ -61,10 +62,11 @@ def in_current_version(entries: Sequence[Json], api_version: str) -> list[Json]:
 class Ownership:
     """One live object's owners, as one task sees them."""
 
-    def __init__(self, live: Json, has_status: bool, shape: Shape, options: Options) -> None:
+    def __init__(self, live: Json, has_status: bool, shape: Shape, options: Options, lean: Callable[[], Json]) -> None:
         self.content = content(live, has_status)
         self.shape = shape
         self._options = options
+        self._lean = lru_cache(maxsize=1)(lean)
         self.entries = stored_entries(live)
         # The server tracks nothing until something has an owner. Like it, credit what is there to an earlier tool.
         if not self.entries and (fields := all_fields(self.content, shape)):
@@ -73,7 +75,19 @@ class Ownership:
         self.ours = self.was_ours or options.adopt
         with_helm = not self.ours and in_helm_release(live)
         self._managers = [classify(e, options.field_manager, options.hand_managers, with_helm) for e in self.entries]
-        self.claims = Claims(zip(self._managers, (entry.get("fieldsV1") or {} for entry in self.entries)))
+        self.claims = Claims(zip(self._managers, map(self._tree, self.entries)))
+
+    @property
+    def lean(self) -> Json:
+        """The object without the server's defaults, which may take a request for its schema."""
+        return self._lean()
+
+    def _tree(self, entry: Json) -> Json:
+        tree = entry.get("fieldsV1") or {}
+        # An apply is recorded as it was sent, though a Secret's stringData is stored as data.
+        if "f:stringData" in tree and self.shape.built_in:
+            return union(tree, {"f:data": tree["f:stringData"]})
+        return tree
 
     def claims_beside(self, answer: Json | None) -> Claims:
         """These claims, with the list keys that a dry run's answer adds to them."""
@@ -82,7 +96,7 @@ class Ownership:
 
     def reconcile(self, declared: Json, take_remnants: bool = False) -> Reconciliation:
         options = self._options
-        sweep = Sweep(self.shape, self.ours and not options.keep_undeclared, take_remnants)
+        sweep = Sweep(self.shape, self.ours and not options.keep_undeclared, take_remnants, self._is_default)
         pass_over = Reconciliation(sweep, options.conflicts == "yield", options.conflicts_with_anyone)
         return pass_over.run(self.content, declared, self.claims, options.ignore_fields)
 
@@ -90,6 +104,10 @@ class Ownership:
         """managedFields with our Apply entry holding exactly `fields`; None if they need no write."""
         ours = [entry for entry, manager in zip(self.entries, self._managers) if manager.role is Role.US]
         others, any_released = [], False
+        released = [
+            *released,
+            *(("stringData", *path[1:]) for path in released if path[0] == "data" and self.shape.built_in),
+        ]
         for entry, manager in zip(self.entries, self._managers):
             tree = entry.get("fieldsV1") or {}
             rest = _release(tree, released) if released and manager.role in (Role.HAND, Role.EARLIER_TOOL) else tree
@@ -101,6 +119,9 @@ class Ownership:
         mine = [new_entry(self._options.field_manager, "Apply", self.content, fields)] if fields else []
         # An empty list would switch tracking off for the object.
         return mine + others or None
+
+    def _is_default(self, path: Path) -> bool:
+        return value_at(self.lean, path) is ABSENT
 
     def _is_recorded(self, ours: list[Json], fields: Json) -> bool:
         if len(ours) != 1:

@@ -9,7 +9,7 @@ from .._cluster.answers import ApiError
 from .._core.errors import KubeplanError
 from .._core.objects import Ref
 from .._core.paths import Path, parse_path, printable
-from .._core.values import Json, clone
+from .._core.values import Json, clone, dig
 from .._schema.validate import Problem, validate
 from .context import Context
 from .model import Manifest
@@ -21,15 +21,12 @@ _QUOTED_VALUE = re.compile(
 )
 _GO_VALUE = re.compile(r"got &?(?:value\.valueUnstructured)?\{.*", re.S)
 _MALFORMED = re.compile("typed patch object|strict decoding error|cannot unmarshal|cannot be handled as")
-# The kinds that admission wants to exist already, by the words that its refusals use for them.
-_PREREQUISITES = {
-    "serviceaccount": [("", "ServiceAccount")],
-    "clusterrole": [("rbac.authorization.k8s.io", "ClusterRole")],
-    "role": [("rbac.authorization.k8s.io", "Role")],
-    "priorityclass": [("scheduling.k8s.io", "PriorityClass")],
-    "runtimeclass": [("node.k8s.io", "RuntimeClass")],
+# How admission says that something which a Pod names does not exist.
+_NOT_FOUND = {
+    ("", "ServiceAccount"): re.compile(r'serviceaccount "([^"]+)" not found'),
+    ("scheduling.k8s.io", "PriorityClass"): re.compile(r"no PriorityClass with name (\S+) was found"),
+    ("node.k8s.io", "RuntimeClass"): re.compile(r'RuntimeClass "([^"]+)" not found'),
 }
-_NOT_FOUND = re.compile(r'(?i)(\w+?)s?(?:\.[\w.]+)? "([^"]+)" not found|no (PriorityClass) with name (\S+) was found')
 _WEBHOOK_SERVICE = re.compile(r"https://([\w-]+)\.([\w-]+)\.svc")
 
 
@@ -54,6 +51,8 @@ def explain(context: Context, manifest: Manifest, error: ApiError, causes: list[
     problem = _tidy(str(error), sensitive)
     if is_missing_namespace(error):
         problem = f"{error.message}. Add the Namespace to the input, or create it first."
+    elif missing := missing_prerequisite(manifest, error):
+        problem = f"it needs {missing}, which does not exist. Add that to the input, or create it first."
     elif error.is_not_permitted:
         problem += " Grant that permission, or use another account."
     elif error.is_webhook_down:
@@ -82,13 +81,17 @@ def is_missing_namespace(error: ApiError) -> bool:
     return error.status == 404 and error.subject.get("kind") == "namespaces"
 
 
-def missing_prerequisites(manifest: Manifest, error: ApiError) -> list[Ref]:
-    """The objects whose absence the refusal may be about."""
-    found = _NOT_FOUND.search(error.message) if error.status in (403, 404) else None
-    if not found:
-        return []
-    word, name = (found[1] or found[3]).lower(), found[2] or found[4]
-    return [Ref(*kind, ns, name) for kind in _PREREQUISITES.get(word, []) for ns in (manifest.ref.namespace, "")]
+def missing_prerequisite(manifest: Manifest, error: ApiError) -> Ref | None:
+    """The object whose absence the refusal is about."""
+    ref = manifest.ref
+    kind, name = (dig(manifest.body, "roleRef", key) for key in ("kind", "name"))
+    # The server words this as if the binding itself were missing.
+    if error.status == 404 and manifest.resource.built_in and name and error.subject.get("name") == name:
+        return None if is_missing_namespace(error) else Ref(ref.group, kind, ref.namespace * (kind == "Role"), name)
+    for (group, kind), wording in _NOT_FOUND.items():
+        if error.status == 403 and (found := wording.search(error.message)):
+            return Ref(group, kind, "" if group else ref.namespace, found[1])
+    return None
 
 
 def waits_for_the_plan(context: Context, manifest: Manifest, error: ApiError) -> bool:
@@ -102,5 +105,7 @@ def waits_for_the_plan(context: Context, manifest: Manifest, error: ApiError) ->
     if context.planned_schema(manifest.resource) and not error.is_from_admission:
         return error.is_bad_input or error.status == 404
     # A controller makes each Namespace's default account a moment after the Namespace.
-    missing = missing_prerequisites(manifest, error)
-    return any(context.is_pending(ref) or (ref.kind, ref.name) == ("ServiceAccount", "default") for ref in missing)
+    missing = missing_prerequisite(manifest, error)
+    return bool(
+        missing and (context.is_pending(missing) or (missing.kind, missing.name) == ("ServiceAccount", "default"))
+    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, cast
 
@@ -34,6 +35,7 @@ class Sweep:
     thorough: bool
     # Whether something that we dropped goes whole, even with someone else's fields in it.
     take_remnants: bool = False
+    is_default: Callable[[Path], bool] = lambda _path: False
 
     removed: list[Path] = field(default_factory=list)
     # What people and earlier tools added, and stays.
@@ -72,10 +74,11 @@ class Sweep:
                 kept[name] = rest
                 claimed |= rest_claimed
         lost_some = len(self.removed) > removed_before
-        if not claimed:
-            if self._goes_whole(claims, path) or (lost_some and not kept):
-                return self._remove(path)
-        elif lost_some and path[-1] not in OPEN_MAPS:
+        if not claimed and (
+            self._goes_whole(claims, path) or (lost_some and all(self.is_default((*path, name)) for name in kept))
+        ):
+            return self._remove(path)
+        if lost_some and path[-1] not in OPEN_MAPS:
             self.left_remnants = True
             if self.take_remnants and len(path) > 1 and path[-1] not in ("template", "spec"):
                 del self.spared[spared_before:]

@@ -103,7 +103,7 @@ class _Update:
 
     def _refused(self, error: ApiError) -> None:
         context, step = self.context, self.step
-        if error.is_race_on(step.ref.name):
+        if error.is_race_on(step.ref.name) and not waits_for_the_plan(context, self.manifest, error):
             raise error
         intended = self._diff(self.target.content)
         if fields := immutable_fields(context, self.manifest, error, intended):
@@ -137,8 +137,7 @@ class _Update:
         """The local diff, less what the server is known to undo or respell."""
         step, target = self.step, self.target.content
         intended = self._diff(target)
-        lean = self.context.lean(self.resource, self.live) if any(c.op == "remove" for c in intended) else {}
-        step.changes = [change for change in intended if not self._is_moot(change, lean)]
+        step.changes = [change for change in intended if not self._is_moot(change)]
         step.verified = check_locally(self.context, self.manifest, target) if step.changes else "none"
         if step.changes:
             touched = Touched(step.changes)
@@ -150,10 +149,10 @@ class _Update:
                 "metadata": {**target["metadata"], "managedFields": self._entries()},
             }
 
-    def _is_moot(self, change: Change, lean: Json) -> bool:
+    def _is_moot(self, change: Change) -> bool:
         before, after = exposed(change.before), exposed(change.after)
         if change.op == "remove":
-            return value_at(lean, change.path) is ABSENT
+            return value_at(self.owners.lean, change.path) is ABSENT
         if not self.resource.built_in:
             return False
         # A zero that we declared before and that is not stored is one that the server leaves out.

@@ -1,0 +1,190 @@
+"""Every way to connect."""
+
+import base64
+import json
+import select
+import socket
+import sys
+import tempfile
+from contextlib import suppress
+
+import pytest
+
+from ansible_collections.kubeplan.core.plugins.module_utils._cluster import settings
+from support.proxy import FaultProxy, KeepAliveHandler, LoopbackServer
+from support.samples import config_map
+
+
+def encoded(text):
+    return base64.b64encode(text.encode()).decode()
+
+
+def kubeconfig(plane, user, **cluster):
+    cluster = {"server": plane.url, "certificate-authority-data": encoded(plane.ca.read_text()), **cluster}
+    return {
+        "current-context": "c",
+        "contexts": [{"name": "c", "context": {"cluster": "c", "user": "u"}}],
+        "clusters": [{"name": "c", "cluster": cluster}],
+        "users": [{"name": "u", "user": user}],
+    }
+
+
+@pytest.fixture
+def who(shop):
+    """Says as whom the options connect. Nothing is configured but what a test gives."""
+    del shop.environ["KUBECONFIG"]
+
+    def connect(environ=None, **options):
+        shop.environ.update({name: str(value) for name, value in (environ or {}).items()})
+        review = {"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview", "metadata": {"name": "me"}}
+        result = shop.run(definition=review, fails=None, **options)
+        return result["msg"] if result.get("failed") else result["result"]["status"]["userInfo"]["username"]
+
+    return connect
+
+
+def test_with_no_configuration_it_says_so(who, tmp_path):
+    assert "No cluster is configured" in who()
+    assert "No cluster is configured" in who(api_key="admin-token")
+    assert f"could not find {tmp_path}/none" in who({"KUBECONFIG": tmp_path / "none"})
+
+
+def test_a_kubeconfig_as_a_path_a_list_a_dict_or_text(who, plane, tmp_path):
+    viewer, editor = (str(plane.kubeconfig(user)) for user in ("viewer", "editor"))
+    inline = kubeconfig(plane, {"token": "admin-token"})
+    (tmp_path / "inline").write_text(json.dumps(inline), encoding="utf-16")
+    several = [viewer, str(tmp_path / "missing"), str(tmp_path / "inline")]
+
+    assert [who(kubeconfig=given) for given in (viewer, inline, json.dumps(inline), several)] == [
+        "viewer",
+        "admin",
+        "admin",
+        "viewer",
+    ]
+    assert who(kubeconfig=":".join(several), context="c") == "admin"
+    assert "no context named tset. Did you mean test?" in who(kubeconfig=viewer, context="tset")
+    assert who({"KUBECONFIG": viewer}) == "viewer"
+    assert who({"K8S_AUTH_KUBECONFIG": editor}) == "editor"
+    assert who(kubeconfig=viewer) == "viewer"
+
+
+def test_the_home_kubeconfig_with_relative_paths_and_its_namespace(shop, who, plane, tmp_path):
+    config = kubeconfig(
+        plane, {"tokenFile": "token"}, **{"certificate-authority-data": "", "certificate-authority": "ca"}
+    )
+    config["contexts"][0]["context"]["namespace"] = shop.namespace
+    (tmp_path / ".kube").mkdir()
+    for name, text in {"config": json.dumps(config), "token": "admin-token\n", "ca": plane.ca.read_text()}.items():
+        (tmp_path / ".kube" / name).write_text(text)
+
+    assert who({"HOME": tmp_path}) == "admin"
+    assert shop.run(definition=config_map(), namespace=None).only["namespace"] == shop.namespace
+
+
+def test_a_token_and_tls_verification(shop, who, plane):
+    credential = {"K8S_AUTH_HOST": plane.url, "K8S_AUTH_API_KEY": "admin-token"}
+
+    assert "Give the cluster's CA" in who(credential)
+    assert who(ca_cert=plane.ca) == who(ca_cert=plane.ca.read_text()) == "admin"
+    assert "did not accept the credentials" in who(ca_cert=plane.ca, api_key="wrong")
+    assert not shop.run(definition=config_map(), validate_certs=False).warned
+    assert who({"K8S_AUTH_VERIFY_SSL": "False"}) == "admin"
+    assert "turns TLS verification off" in shop.run(definition=config_map()).warned
+
+
+def test_a_client_certificate_leaves_no_key_behind(who, plane, tmp_path, monkeypatch):
+    certificate, key = plane.client_certificate("carrier")
+    for name, text in {"crt": certificate, "key": key}.items():
+        (tmp_path / name).write_text(text)
+    (tmp_path / "temp").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temp"))
+    server = {"host": plane.url, "ca_cert": plane.ca}
+    embedded = {"client-certificate-data": encoded(certificate), "client-key-data": encoded(key)}
+
+    assert who(**server, client_cert=tmp_path / "crt", client_key=tmp_path / "key") == "carrier"
+    assert who(**server, client_cert=certificate, client_key=key) == "carrier"
+    assert who(kubeconfig=kubeconfig(plane, embedded)) == "carrier"
+    assert who(kubeconfig=kubeconfig(plane, embedded), api_key="viewer-token") == "viewer"
+    assert "belong together" in who(**server, client_cert=certificate, client_key=plane.client_certificate("x")[1])
+    assert list((tmp_path / "temp").iterdir()) == []
+
+
+def plugin(script):
+    return {
+        "exec": {"apiVersion": "client.authentication.k8s.io/v1", "command": sys.executable, "args": ["-c", script]}
+    }
+
+
+def test_an_exec_plugin_gets_the_tasks_environment_and_its_failure_is_not_hidden(who, plane):
+    echo = plugin("import os; print('{\"status\": ' + os.environ['STATUS'] + '}')")
+    certificate, key = plane.client_certificate("plugged")
+
+    assert who({"STATUS": '{"token": "editor-token"}'}, kubeconfig=kubeconfig(plane, echo)) == "editor"
+    pair = json.dumps({"clientCertificateData": certificate, "clientKeyData": key})
+    assert who({"STATUS": pair}, kubeconfig=kubeconfig(plane, echo)) == "plugged"
+    assert "printed no ExecCredential" in who({"STATUS": "{}"}, kubeconfig=kubeconfig(plane, echo))
+    assert "exit code 1: log in first" in who(kubeconfig=kubeconfig(plane, plugin("exit('log in first')")))
+    assert "could not be run" in who(kubeconfig=kubeconfig(plane, {"exec": {"command": "no-such-plugin"}}))
+
+
+def test_an_oidc_provider_sends_its_token(shop, plane):
+    token = ".".join(encoded(part).rstrip("=") for part in ("{}", '{"exp":9999999999}', "sig"))
+    provider = {"auth-provider": {"name": "oidc", "config": {"id-token": token}}}
+    with FaultProxy(plane) as gate:
+        shop.preview(definition=config_map(), kubeconfig=kubeconfig(plane, provider, server=gate.url), fails=True)
+
+    assert gate.requests[0].headers["Authorization"] == f"Bearer {token}"
+
+
+def test_inside_a_pod(who, plane, tmp_path, monkeypatch):
+    for name, text in {"token": "editor-token", "ca.crt": plane.ca.read_text(), "namespace": "default"}.items():
+        (tmp_path / name).write_text(text)
+    monkeypatch.setattr(settings, "SERVICE_ACCOUNT_FOLDER", str(tmp_path))
+
+    assert (
+        who({"KUBERNETES_SERVICE_HOST": "127.0.0.1", "KUBERNETES_SERVICE_PORT": plane.url.rpartition(":")[2]})
+        == "editor"
+    )
+
+
+def test_impersonation(shop, who, plane):
+    admin = {"K8S_AUTH_KUBECONFIG": plane.kubeconfig()}
+
+    assert who(admin, impersonate_user="guest") == "guest"
+    assert who(kubeconfig=kubeconfig(plane, {"token": "admin-token", "as": "other"})) == "other"
+    assert shop.run(definition=config_map(), impersonate_user="guest", fails=True)["reason"] == "Forbidden"
+    assert shop.run(definition=config_map(), impersonate_user="guest", impersonate_groups=["x", "system:masters"])[
+        "changed"
+    ]
+
+
+def test_an_http_proxy_and_no_proxy(who, plane):
+    tunnels = []
+
+    class Tunnel(KeepAliveHandler):
+        def do_CONNECT(self):
+            tunnels.append(self.headers["Proxy-Authorization"])
+            with socket.create_connection(("127.0.0.1", int(plane.url.rpartition(":")[2]))) as server:
+                self.send_head(200, [])
+                self.wfile.flush()
+                ends = {server: self.connection, self.connection: server}
+                with suppress(OSError):
+                    while data := (ready := select.select(list(ends), [], [])[0][0]).recv(65536):
+                        ends[ready].sendall(data)
+            self.close_connection = True
+
+    with LoopbackServer(Tunnel) as server:
+        options = {"kubeconfig": plane.kubeconfig(), "proxy": f"http://127.0.0.1:{server.port}"}
+        assert who(**options, no_proxy="example.com,127.0.0.0/8") == "admin"
+        assert tunnels == []
+        assert who(**options, proxy_headers={"proxy_basic_auth": "a:b"}) == "admin"
+        assert set(tunnels) == {f"Basic {encoded('a:b')}"}
+
+
+def test_an_address_with_no_server_fails_with_a_remedy(who):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        message = who(host=f"https://127.0.0.1:{closed.getsockname()[1]}", api_key="x")
+
+    assert "No answer from https://127.0.0.1" in message
+    assert "object at" not in message

@@ -1,0 +1,111 @@
+"""How many requests a task makes, which decides its speed on a distant cluster and depends on no machine."""
+
+import json
+import time
+
+from support import proxy
+from support.samples import config_map, crd, deployment, gadget, obj, service
+from support.workshop import eventually
+
+
+def requests_of(shop, gate, **options):
+    gate.reset()
+    shop.run(**options)
+    return list(gate.requests)
+
+
+def applications(count, image="shop:1"):
+    idle = [deployment(f"a{n}", {"replicas": 0}, image=image if n == 0 else "shop:1") for n in range(count)]
+    return idle + [make(f"a{n}") for n in range(count) for make in (service, config_map)]
+
+
+def test_an_unchanged_object_takes_one_request_once_discovery_is_cached(shop, gate):
+    assert [request.path for request in requests_of(shop, gate, definition=crd(shop.group))][:2] == ["/api", "/apis"]
+    for wanted in (deployment(resources={"limits": {"cpu": "1000m"}}), gadget(shop.group, size=1)):
+        shop.run(definition=wanted)
+
+        assert len(requests_of(shop, gate, definition=wanted)) == 1
+
+
+def test_many_objects_take_one_list_a_kind_and_a_dry_run_a_change(shop, gate):
+    shop.run(definition=applications(20))
+
+    assert len(requests_of(shop, gate, definition=applications(20))) == 3
+    assert len(requests_of(shop, gate, definition=applications(20, "shop:2"), check=True)) == 4
+
+
+def test_objects_in_many_namespaces_are_not_read_one_by_one(shop, gate):
+    homes = [obj("v1", "Namespace", f"{shop.namespace}-{n}") for n in range(10)]
+    shop.run(definition=[*homes, crd(shop.group)])
+    wanted = [obj(f"{shop.group}/v1", "Gadget", "one", {"namespace": home["metadata"]["name"]}) for home in homes]
+    shop.run(definition=wanted)
+
+    assert len(requests_of(shop, gate, definition=wanted)) == 1
+
+
+def test_a_few_objects_do_not_pay_for_their_many_neighbours(shop, gate):
+    shop.run(definition=[config_map(f"a{n}") for n in range(200)])
+    wanted = [config_map(f"z{n}") for n in range(5)]
+    shop.run(definition=wanted)
+    sizes = []
+    gate.reset()
+    gate.on(lambda _request: True, proxy.rewrite(lambda answer: sizes.append(len(answer.get("items", "x")))), None)
+
+    assert not shop.run(definition=wanted)["changed"]
+    assert sum(sizes) < 20
+
+
+def test_an_account_that_may_not_list_still_works(shop, gate):
+    shop.grant("editor", ["get", "create", "patch"])
+
+    assert len(shop.converge(definition=applications(5), kubeconfig=gate.kubeconfig("editor")).actions) == 15
+
+
+def test_concurrency_is_bounded(shop, gate):
+    gate.latency = 0.02
+    shop.run(definition=applications(5), concurrency=3)
+
+    assert 1 < gate.peak_in_flight <= 3
+
+
+def test_a_429_holds_back_every_thread(shop, gate):
+    wanted = [config_map(f"c{n}") for n in range(40)]
+    arrivals = []
+    gate.latency = 0.02
+    gate.on(lambda request: request.is_write, proxy.answer(429, "slow down", {"Retry-After": "1"}))
+    gate.on(lambda request: request.is_write, proxy.before(lambda: arrivals.append(time.monotonic())), None)
+
+    shop.run(definition=wanted, concurrency=4)
+
+    # Only the pause is asserted: a slow machine can lengthen it, but not shorten it.
+    assert max(later - earlier for earlier, later in zip(arrivals, arrivals[1:])) > 0.5
+
+
+def test_the_cache_is_never_stale_after_a_crd_changes(shop):
+    shop.run(definition=[crd(shop.group), gadget(shop.group, size=1)])
+    shop.delete(crd(shop.group))
+    eventually(lambda: shop.get(crd(shop.group)) is None)
+    shop.create(crd(shop.group, scope="Cluster"))
+    eventually(lambda: '"namespaced": false' in json.dumps(shop.plane.request("GET", f"/apis/{shop.group}/v1")[1]))
+
+    assert shop.converge(definition=gadget(shop.group, size=1)).only["namespace"] is None
+
+
+def test_the_cache_is_per_identity_and_survives_damage(shop, tmp_path):
+    shop.environ["KUBEPLAN_CACHE_DIR"] = str(tmp_path)
+    shop.run(definition=config_map())
+    shop.run(definition=config_map(), kubeconfig=shop.grant("viewer", ["get"]))
+    files = list(tmp_path.iterdir())
+    assert len(files) == 2
+
+    for damage in ("{", "[1]", '{"/api": {"resources": [[1]]}}'):
+        for file in files:
+            file.write_text(damage)
+        assert not shop.run(definition=config_map())["changed"]
+
+
+def test_a_gateway_without_aggregated_discovery_works(shop, gate):
+    for root in ("/api", "/apis"):
+        gate.on(lambda request, root=root: request.path == root, proxy.answer(*shop.plane.request("GET", root)), None)
+
+    assert shop.converge(definition=[deployment(), config_map()])["changed"]

@@ -1,0 +1,185 @@
+"""Waiting. No kubelet runs, so the tests write the statuses that one would cause."""
+
+import threading
+from contextlib import contextmanager
+
+import pytest
+
+from support import proxy
+from support.samples import config_map, crd, deployment, gadget, job, obj, service, volume_claim
+from support.workshop import eventually
+
+WAIT = {"wait": True, "wait_timeout": 30}
+
+
+def condition(name, status="True", **more):
+    return [{"type": name, "status": status, **more}]
+
+
+@contextmanager
+def once(trigger, act):
+    """Acts from another thread as soon as `trigger` holds."""
+    thread = threading.Thread(target=lambda: eventually(trigger) and act())
+    thread.start()
+    yield
+    thread.join()
+
+
+def watching(gate):
+    return lambda: any(request.is_watch for request in gate.requests)
+
+
+@pytest.fixture
+def unready(shop):
+    wanted = gadget(shop.group, size=1)
+    shop.run(definition=[crd(shop.group), wanted])
+    shop.set_status(wanted, conditions=condition("Ready", "False", message="warming up"))
+    return wanted
+
+
+def pods(shop):
+    return shop.info(kind="Pod")["resources"]
+
+
+def test_it_watches_and_reports_progress(shop, gate, unready):
+    with once(lambda: shop.progress, lambda: shop.set_status(unready, conditions=condition("Ready"))):
+        result = shop.run(definition=unready, **WAIT)
+
+    assert result["result"]["status"]["conditions"] == condition("Ready")
+    assert "warming up" in shop.progress[0]
+    assert [request.is_watch for request in gate.requests if "gadgets" in request.path] == [False, False, True]
+
+
+def test_a_status_of_an_older_generation_does_not_count(shop, unready):
+    shop.set_status(unready, observedGeneration=1, conditions=condition("Ready"))
+
+    result = shop.run(definition=gadget(shop.group, size=2), wait=True, wait_timeout=1, fails=True)
+
+    assert result["changed"]
+    assert "has not seen the latest change" in result["msg"]
+
+
+def test_a_stalled_object_ends_the_wait_for_all(shop, gate, unready):
+    stalled = condition("Stalled", reason="NoQuota")
+    with once(watching(gate), lambda: shop.set_status(unready, conditions=stalled)):
+        result = shop.run(definition=[unready, deployment()], fails=True, **WAIT)
+
+    assert "Stopped waiting" in result["msg"]
+    assert "NoQuota" in result["msg"]
+
+
+def test_an_exceeded_progress_deadline_ends_the_wait(shop):
+    result = shop.run(definition=deployment(spec={"progressDeadlineSeconds": 1}), fails=True, **WAIT)
+
+    assert "ProgressDeadlineExceeded" in result["msg"]
+
+
+def test_a_timeout_lists_each_object_with_its_pods_reasons_and_events(shop, unready):
+    shop.run(definition=deployment())
+    (pod,) = eventually(lambda: pods(shop))
+    state = {"waiting": {"reason": "ImagePullBackOff", "message": "no such image"}}
+    shop.set_status(
+        pod,
+        containerStatuses=[
+            {"name": "app", "image": "x", "imageID": "", "ready": False, "restartCount": 0, "state": state}
+        ],
+    )
+    eventually(lambda: shop.info(kind="Event", field_selectors=["involvedObject.kind=Deployment"])["resources"])
+
+    message = shop.run(definition=[deployment(), unready, config_map()], wait=True, wait_timeout=1, fails=True)["msg"]
+
+    for expected in (
+        "Timed out",
+        "0 of 1 Pods are available",
+        "ImagePullBackOff: no such image",
+        "ScalingReplicaSet",
+        "warming up",
+    ):
+        assert expected in message
+    assert "ConfigMap" not in message
+
+
+def test_what_cannot_become_ready_by_itself_does_not_hang_it(shop):
+    late = obj(
+        "storage.k8s.io/v1",
+        "StorageClass",
+        shop.namespace,
+        provisioner="example.com/x",
+        volumeBindingMode="WaitForFirstConsumer",
+    )
+    suspended = job()
+    suspended["spec"]["suspend"] = True
+    idle = [
+        deployment("paused", {"paused": True}),
+        deployment("zero", {"replicas": 0}),
+        suspended,
+        service(type="LoadBalancer"),
+    ]
+    inert = [late, volume_claim(storageClassName=shop.namespace), crd(shop.group), gadget(shop.group), config_map()]
+
+    assert len(shop.run(definition=idle + inert, **WAIT).actions) == 9
+
+
+def test_a_condition_can_be_waited_for(shop):
+    paused = {"type": "Progressing", "status": "Unknown", "reason": "DeploymentPaused"}
+
+    result = shop.run(definition=deployment(spec={"paused": True}), wait_condition=paused, **WAIT)
+
+    assert "DeploymentPaused" in str(result["result"]["status"])
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        proxy.answer(200, '{"type": "ERROR", "object": {"kind": "Status", "code": 410, "reason": "Expired"}}\n'),
+        proxy.drop(),
+        proxy.answer(403),
+    ],
+    ids=["expired", "dropped", "forbidden"],
+)
+def test_a_watch_that_fails_is_made_up_for(shop, gate, unready, fault):
+    gate.on(lambda request: request.is_watch, fault)
+    with once(watching(gate), lambda: shop.set_status(unready, conditions=condition("Ready"))):
+        result = shop.run(definition=unready, wait_sleep=0, **WAIT)
+
+    assert result["result"]["status"]["conditions"] == condition("Ready")
+
+
+def test_an_object_that_is_being_deleted_is_never_fine(shop, gate):
+    held = obj("v1", "ConfigMap", "held", {"finalizers": ["example.com/hold"]})
+    uid = shop.run(definition=held)["result"]["metadata"]["uid"]
+
+    assert "example.com/hold" in shop.run(definition=held, state="absent", wait=True, wait_timeout=1, fails=True)["msg"]
+    assert "still being deleted" in shop.run(definition=held, state="absent").warned
+    assert "being deleted" in shop.refused(definition=held)
+    with once(watching(gate), lambda: shop.edit(held, {"metadata": {"finalizers": None}})):
+        assert shop.run(definition=held, **WAIT)["result"]["metadata"]["uid"] != uid
+
+
+def test_a_webhooks_resources_wait_for_its_backend(shop):
+    rule = {"apiGroups": [shop.group], "apiVersions": ["*"], "operations": ["*"], "resources": ["*"]}
+    client = {"service": {"namespace": shop.namespace, "name": "web", "port": 80}}
+    hook = {
+        "name": "a.example.com",
+        "admissionReviewVersions": ["v1"],
+        "sideEffects": "None",
+        "failurePolicy": "Ignore",
+    }
+    hooks = obj(
+        "admissionregistration.k8s.io/v1",
+        "ValidatingWebhookConfiguration",
+        shop.namespace,
+        webhooks=[hook | {"rules": [rule], "clientConfig": client}],
+    )
+    wanted = [hooks, crd(shop.group), gadget(shop.group), service(selector={"app": "web"}), deployment()]
+    early = []
+
+    def start_backend():
+        early.append(shop.get(gadget(shop.group)))
+        shop.set_status(eventually(lambda: pods(shop))[0], phase="Running", conditions=condition("Ready"))
+
+    with once(lambda: shop.progress, start_backend):
+        shop.run(definition=wanted, **WAIT)
+
+    assert early == [None]
+    assert shop.get(gadget(shop.group))
