@@ -162,7 +162,7 @@ def test_an_http_proxy_and_no_proxy(who, plane):
     tunnels = []
 
     class Tunnel(KeepAliveHandler):
-        def do_CONNECT(self):
+        def do_CONNECT(self):  # noqa: N802 - http.server's name
             tunnels.append(self.headers["Proxy-Authorization"])
             with socket.create_connection(("127.0.0.1", int(plane.url.rpartition(":")[2]))) as server:
                 self.send_head(200, [])

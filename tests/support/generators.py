@@ -1,4 +1,4 @@
-"""Random manifests, hand edits and controller writes for a few kinds. Controllers only write names that begin with ctl."""
+"""Random manifests, hand edits and controller writes. Controllers write only names that begin with ctl."""
 
 from __future__ import annotations
 

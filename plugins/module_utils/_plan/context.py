@@ -9,9 +9,9 @@ from typing import Any
 from .._cluster.client import Cluster
 from .._cluster.resources import Resource
 from .._core.objects import Ref, content, namespace_ref
-from .._core.paths import ANY, Path
+from .._core.paths import Path
 from .._core.sensitive import Secrets
-from .._core.values import ABSENT, Json, dig
+from .._core.values import ABSENT, Json
 from .._schema.defaults import without_defaults
 from .._schema.resolve import schema_from_crd, subschema
 from .memory import RunMemory
@@ -69,11 +69,11 @@ class Context:
         return self.planned_schema(resource) or self.cluster.schemas.get(resource)
 
     def shape(self, resource: Resource) -> Shape:
-        def key_default(path: Path, name: str) -> Any:
+        def schema_at(path: Path) -> Json | None:
             schema = self.schema(resource)
-            return dig(subschema(schema, (*path, ANY, name)), "default") if schema else None
+            return subschema(schema, path) if schema else None
 
-        return Shape(resource.built_in, key_default)
+        return Shape(resource.built_in, schema_at)
 
     def ownership(self, resource: Resource, live: Json) -> Ownership:
         return Ownership(

@@ -119,7 +119,15 @@ class _Differ:
             for i, j in zip_longest(range(old_from, old_to), range(new_from, new_to)):
                 member = claims.item(Key([(WHOLE_ITEM, old[i])])) if i is not None else UNCLAIMED
                 left, right = (ABSENT if i is None else before[i]), (ABSENT if j is None else after[j])
-                yield from self.visit(left, right, UNCLAIMED, (*path, i if j is None else j), author or member.set_by())
+                place = (*path, i if j is None else j)
+                for change in self.visit(left, right, UNCLAIMED, place, author or member.set_by()):
+                    yield _at_index(change, len(path), i) if change.op == "remove" and i is not None else change
+
+
+def _at_index(change: Change, depth: int, index: int) -> Change:
+    """What is removed is named by where it stood."""
+    path = (*change.path[:depth], index, *change.path[depth + 1 :])
+    return change._replace(path=path, within=change.within and path[: len(change.within)])
 
 
 def _or_empty(value: Any, empty: Any) -> Any:

@@ -54,7 +54,7 @@ class Reconciliation:
         if ignored and () in ignored:
             return live, claims.ours()
         if isinstance(declared, dict):
-            if not self.shape.is_atomic_map(claims, path, live):
+            if not self.shape.is_atomic_map(claims, path, live, declared):
                 return self._map(live, declared, claims, path, ignored)
         elif isinstance(declared, list):
             if not declared and live in (ABSENT, None) and self.shape.built_in:
@@ -101,7 +101,9 @@ class Reconciliation:
         if not target and live is not held and (declared or (self.shape.built_in and path[-1] in OPEN_MAPS)):
             # All of it is ignored, or the server would not store it.
             return live, fields or _claim_if_held(claims)
-        return target, fields or ({} if not (declared or held) else _claim_if_held(claims))
+        # A map that is declared empty is ours to claim, until someone else puts something in it.
+        unshared = not held or all(manager.role is Role.US for manager in claims.managers())
+        return target, fields or ({} if unshared and not declared else _claim_if_held(claims))
 
     def _list(
         self, live: Any, declared: list[Any], claims: Claims, path: Path, ignored: Patterns, names: tuple[str, ...]

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from .._core.paths import BUILT_IN_KEY_DEFAULTS, Key, Path
-from .._core.values import canonical
+from .._core.paths import ANY, BUILT_IN_KEY_DEFAULTS, Key, Path
+from .._core.values import Json, canonical, dig
 from .claims import WHOLE_ITEM, Claims, hashable
 
 # For lists that nobody has claimed yet.
@@ -30,9 +30,10 @@ _NEVER_ATOMIC = OPEN_MAPS | {"resources", "securityContext", "strategy", "update
 
 
 class Shape:
-    def __init__(self, built_in: bool, key_default: Callable[[Path, str], Any] | None = None) -> None:
+    def __init__(self, built_in: bool, schema_at: Callable[[Path], Json | None] = lambda _path: None) -> None:
         self.built_in = built_in
-        self._key_default = key_default
+        # For the two cases that managedFields cannot settle.
+        self._schema_at = schema_at
 
     def key_names(self, claims: Claims, path: Path) -> tuple[str, ...]:
         """A list's key fields; none for an atomic list."""
@@ -57,14 +58,18 @@ class Shape:
         pairs = ((name, self._default(path, name) if item.get(name) is None else item[name]) for name in names)
         return Key((name, hashable(value)) for name, value in pairs if value is not None)
 
-    def is_atomic_map(self, claims: Claims, path: Path, live: Any) -> bool:
+    def is_atomic_map(self, claims: Claims, path: Path, live: Any, declared: Json | None = None) -> bool:
         if not (claims.is_leaf and live):
             return False
         if path[-2:-1] == ("metadata",) or path == ("metadata",):
             return False
-        return not (self.built_in and path[-1] in _NEVER_ATOMIC)
+        if self.built_in and path[-1] in _NEVER_ATOMIC:
+            return False
+        # What is in a map that was declared empty may have come from defaults or a webhook.
+        schema = self._schema_at(path) if declared == {} else None
+        return not schema or schema.get("x-kubernetes-map-type") == "atomic"
 
     def _default(self, path: Path, name: str) -> Any:
         if self.built_in:
             return BUILT_IN_KEY_DEFAULTS.get(name)
-        return self._key_default(path, name) if self._key_default else None
+        return dig(self._schema_at((*path, ANY, name)), "default")
