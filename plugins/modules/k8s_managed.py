@@ -251,6 +251,7 @@ options:
     description:
       - Whether RV(result) holds whole objects, or only their C(apiVersion), C(kind), name and namespace.
       - V(auto) returns whole objects for up to 25, unless several together pass 400,000 characters.
+        With O(reveal_secrets=true) it returns them for any number.
     type: str
     choices: [auto, always, never]
     default: auto

@@ -30,7 +30,7 @@ def names(result):
 
 
 class Downloads(KeepAliveHandler):
-    def do_GET(self):
+    def do_GET(self):  # noqa: N802 - http.server's name
         if self.path.startswith("/moved"):
             self.reply(302, [("Location", "/release.yaml")], b"")
         elif self.path == "/release.yaml":
@@ -87,7 +87,7 @@ def test_every_form_of_template_renders_once(ansible, shop):
     head = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: "
     templates = {
         "plain.j2": head + "plain-{{ item }}\ndata:\n{% include 'parts/data.j2' %}\n",
-        "parts/data.j2": "  colour: {{ colour }}\n  text: {{ unsafe | to_json }}\n  file: {{ template_path | basename }}\n",
+        "parts/data.j2": "  colour: {{ colour }}\n  text: {{ unsafe | to_json }}\n  file: {{ template_path }}\n",
         "brackets.j2": head + "[[ colour ]]\ndata:\n<% if true %>\n  alert: '{{ $value }}'\n<% endif %>\n",
         "header.j2": "#jinja2: variable_start_string:'<<', variable_end_string:'>>'\n" + head + "h-<< colour >>\n",
         "stripped.j2": head + "stripped\ndata:\n    {% for n in [1, 2] %}\n  k{{ n }}: v\n    {% endfor %}\n",

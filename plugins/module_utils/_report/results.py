@@ -12,7 +12,7 @@ from .._core.errors import KubeplanError
 from .._core.objects import content
 from .._core.paths import Path, remove_all
 from .._core.sensitive import MASK, Hidden, Secrets, masked
-from .._core.values import Json, clone, same
+from .._core.values import Json, clone, dig, same
 from .._plan.assigned import with_invented_as
 from .._plan.model import KNOWN_AFTER_APPLY, Plan, Skipped, Step
 from .._plan.options import Mode, Options
@@ -74,8 +74,9 @@ class Results:
 
     def _returns_whole(self, steps: Sequence[Step]) -> bool:
         choice = self._presentation.return_objects
-        if choice != "auto":
-            return choice == "always"
+        # A task that asks for the values in Secrets wants the objects that hold them.
+        if choice != "auto" or self._presentation.reveal_secrets:
+            return choice != "never"
         if len(steps) < 2 or len(steps) > _MOST_WHOLE_OBJECTS:
             return len(steps) < 2
         return len(json.dumps([self._object(step) for step in steps])) <= 2 * _MOST_CHARACTERS
@@ -140,15 +141,26 @@ class Results:
         return dict(zip(("before", "after"), map(masked, _differing(before, after))))
 
 
-def _differing(before: Any, after: Any) -> tuple[Any, Any]:
-    """The two values without the map keys on which they agree."""
+def _differing(before: Any, after: Any) -> tuple[Any, ...]:
+    """The two values without the map keys and the named list items on which they agree."""
     if isinstance(before, Hidden) or isinstance(after, Hidden):
         return MASK, f"{MASK[:-1]}, changed)"
+    if (old_items := _by_name(before)) and (new_items := _by_name(after)):
+        sides = _differing(old_items, new_items)
+        if any(sides):  # Otherwise only the order differs.
+            return tuple([{"name": name, **item} for name, item in side.items()] for side in sides)
     if not (isinstance(before, dict) and isinstance(after, dict)):
         return before, after
     old = {key: value for key, value in before.items() if key not in after}
     new = {key: value for key, value in after.items() if key not in before}
-    for key in before.keys() & after.keys():
-        if not same(before[key], after[key]):
+    for key in before:
+        if key in after and not same(before[key], after[key]):
             old[key], new[key] = _differing(before[key], after[key])
     return old, new
+
+
+def _by_name(value: Any) -> Json | None:
+    if not (isinstance(value, list) and all(isinstance(dig(item, "name"), str) for item in value)):
+        return None
+    items = {item["name"]: item for item in value}
+    return items if len(items) == len(value) else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from .._apply.waiting import Awaited, Waiter
+from .._apply.waiting import Awaited, Waiter, WaitFailedError
 from .._cluster.answers import ApiError
 from .._cluster.client import Cluster, connect
 from .._cluster.discovery import UnknownKindError
@@ -80,7 +80,13 @@ def _wait(cluster: Cluster, resource: Resource, found: list[Json], params: Json,
     # The set can change while we wait, as a rollout replaces its Pods, so it is read again until it holds still.
     while True:
         objects = [Awaited(resource, ref_of(obj), obj) for obj in found]
-        waiter.until_ready(objects, condition, may_vanish=True)
+        try:
+            waiter.until_ready(objects, condition, may_vanish=True)
+        except WaitFailedError as error:
+            waited = params["wait_timeout"] - max(waiter.remaining(), 0)
+            # The first line is kubernetes.core's, which playbooks test for.
+            lead = f"Failed to gather information about {resource.kind}(s) even after waiting for {waited:.0f} seconds"
+            raise KubeplanError(f"{lead}\n{error}") from None
         if all(awaited.obj is obj for awaited, obj in zip(objects, found)):
             return found
         found = _fetch(cluster, resource, params)

@@ -19,6 +19,7 @@ from .._plan.memory import RunMemory
 from .._plan.model import Plan
 from .._plan.options import Options
 from .._plan.planner import NOTHING_WRITTEN, make_plan
+from .._report.peer_wording import with_peer_wording
 from .._report.plan_data import plan_data
 from .._report.results import Presentation, Results, error_data
 from .._report.text import plan_text, step_lines
@@ -51,6 +52,9 @@ def manage(params: Json, run: Run, options: Options | None = None) -> Json:
             result = _plan_and_apply(context, documents, errors, presentation, run)
         except KubeplanError as error:
             result = {"changed": False, "failed": True, **error_data(error, secrets)}
+        # Only a playbook written for kubernetes.core sets these.
+        if params["apply"] is not None or params["merge_type"] or presentation.diff_as_objects:
+            result = with_peer_wording(result)
         run.new_memory += memory.new_lines
         warnings = list(dict.fromkeys(cluster.warnings() + context.warnings))
     if len(warnings) > _MOST_WARNINGS:
