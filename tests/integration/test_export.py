@@ -99,8 +99,9 @@ def test_every_built_in_kind_is_exported_so_that_it_plans_no_change(shop, export
     manifests = [
         manifest
         for manifest in yaml.safe_load(BUILT_IN.read_text())
-        # Limits would be added to the Pods, and older servers have no resource.k8s.io.
-        if manifest["kind"] not in ("LimitRange", "ResourceClaimTemplate") and "/namespaces/t" in shop.url(manifest)
+        # Limits would be added to the Pods, and older servers lack the other kinds.
+        if not manifest["kind"].startswith(("LimitRange", "ResourceClaim", "ValidatingAdmissionPolicy"))
+        and "/namespaces/t" in shop.url(manifest)
     ]
     send(shop, "kubectl-create", manifests)
     exporter(include_secrets=True)
