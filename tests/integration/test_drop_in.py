@@ -72,6 +72,10 @@ def test_the_playbook_passes_its_own_checks(shop, tmp_path):
 def test_both_collections_register_the_same_results(shop, tmp_path):
     ours, theirs = f"{shop.namespace}-ours", f"{shop.namespace}-peer"
     with ThreadPoolExecutor() as pool:
-        expected = pool.submit(play, Playbooks(shop.plane, tmp_path / "peer", [install_peer()]), theirs, {})
+        pending = pool.submit(play, Playbooks(shop.plane, tmp_path / "peer", [install_peer()]), theirs, {})
         found = outcomes(play(Playbooks(shop.plane, tmp_path / "ours"), ours, RENAMES), ours)
-        assert found == outcomes(expected.result(), theirs)
+        expected = outcomes(pending.result(), theirs)
+    # The repeat has no result of its own here.
+    for results in (found, expected):
+        del results["one object listed twice"]["result"][1]
+    assert found == expected

@@ -25,6 +25,8 @@ _STAND_IN_NAMESPACE = "default"
 
 def new_object(context: Context, manifest: Manifest) -> Json:
     body = clone(manifest.body, keep_nulls=False) if context.options.mode is Mode.MERGE else manifest.body
+    if not manifest.ref.name:
+        return body  # A review's metadata must stay empty.
     return with_metadata(marked(body, None, context.options), name=manifest.ref.name)
 
 

@@ -39,6 +39,9 @@ def prepare(context: Context, documents: Sequence[Document]) -> tuple[list[Manif
             prepared = Skipped(position, error=error)
         if isinstance(prepared, Skipped):
             skipped.append(prepared)
+        elif options.merge_types and prepared.ref in manifests and manifests[prepared.ref].body == prepared.body:
+            # Joined releases often repeat a Namespace, which kubernetes.core's merge lets pass.
+            skipped.append(Skipped(position, prepared.ref, f"{prepared.ref} is listed twice."))
         elif first := manifests.get(prepared.ref):
             twice = prepared.error(f"listed twice; the first is at {first.origin.where()}. Remove one.")
             skipped.append(Skipped(position, prepared.ref, error=twice))
@@ -101,6 +104,9 @@ class _Preparer:
         elif not metadata.get("namespace"):
             metadata["namespace"] = self._context.cluster.settings.namespace
         key = "name" if metadata.get("name") or self._options.state != "present" else "generateName"
+        if not metadata.get(key) and key == "generateName" and "get" not in resource.verbs:
+            # A review is answered and never stored, so it has no name.
+            return Ref(*resource.group_kind, metadata.get("namespace", ""), "")
         if not metadata.get(key):
             self._refuse(document, [(("metadata", "name"), "missing. Set it in the manifest, or with name.")])
         if self._options.append_hash and resource.group_kind in (SECRET, ("", "ConfigMap")):

@@ -158,6 +158,20 @@
         definition:
           - {apiVersion: v1, kind: ConfigMap, metadata: {name: Bad_Name}}
           - {apiVersion: v1, kind: ConfigMap, metadata: {name: survivor}}
+    - name: one object listed twice
+      kubernetes.core.k8s:
+        definition: "{{ [settings | combine({'metadata': {'name': 'twice'}})] * 2 }}"
+      register: twice
+      failed_when: twice.result.results | map(attribute='changed') | list != [true, false]
+    - name: ask for a permission
+      kubernetes.core.k8s:
+        definition:
+          apiVersion: authorization.k8s.io/v1
+          kind: SelfSubjectAccessReview
+          spec:
+            resourceAttributes: {verb: get, resource: pods}
+      register: review
+      failed_when: not review.result.status.allowed
     - name: an unknown field is a warning
       kubernetes.core.k8s:
         definition: {apiVersion: v1, kind: ConfigMap, metadata: {name: sloppy}, bogus: 1}
