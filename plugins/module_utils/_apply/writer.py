@@ -62,7 +62,7 @@ class Writer:
                 if self._recover(step, error.uncertain):
                     break
         step.outcome = "done"
-        managed = self._context.options.mode is Mode.MANAGED and step.declared
+        managed = self._context.options.mode is Mode.MANAGED and step.declared and step.ref.name
         if step.result and managed and (step.records_ownership or (step.new_object and stored_entries(step.result))):
             step.result = record_ownership(self._context, step, step.result)
 
