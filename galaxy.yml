@@ -21,11 +21,15 @@ build_ignore:
   - ".*"
   - "*/.*"
   - "*.tar.gz"
+  - CONTRIBUTING.md
   - Makefile
   - benchmarks
+  - changelogs/fragments
+  - context
   - demo
   - importer_result.json
   - pyproject.toml
-  - requirements-dev.txt
+  - requirements-*.txt
   - tests
+  - tools
   - venv
