@@ -17,7 +17,7 @@ options:
     elements: str
     required: true
   objects:
-    description: Return the manifests, which may hold secrets, in place of the task options, which do not.
+    description: Return the manifests or their sources, which may hold secrets, in place of the task options.
     type: bool
     default: false
   api_services:
@@ -30,7 +30,7 @@ RETURN = r"""
 _raw:
   description: The manifests, or one dict of task options with the C(problems) that were found.
   type: list
-  elements: dict
+  elements: raw
 """
 
 from typing import Any

@@ -51,8 +51,8 @@ class _Builder:
             self._variables.complain(
                 "spec", f"has {others[0]} at its top. For the type {chosen}, put it under {field}."
             )
-        build = {"acme": self._acme, "selfsigned": dict, "ca": self._ca, "vault": self._vault}[chosen]
-        return merged({field: build()}, self._additions)
+        build = {"acme": self._acme, "ca": self._ca, "vault": self._vault}.get(chosen)
+        return merged({field: build() if build else {}}, self._additions)
 
     def _acme(self) -> Json:
         variables = self._variables

@@ -13,7 +13,12 @@ def release(variables: Variables, present: bool) -> Json:
     task = {"bundle": "cert-manager", "namespace": RECORDS, "prune_data": variables.flag("prune_data")}
     if not present:
         return task
-    return {**task, "src": variables.values.get("src") or _url(variables), "set": variables.mapping("set")}
+    # Not among the options, which are printed: a mirror's URL may hold a password.
+    src = variables.values.get("src") or _url(variables)
+    sources = src if isinstance(src, list) else [src]
+    if not all(isinstance(source, str) and source for source in sources):
+        variables.complain("src", "must be a file, a folder or a URL, or a list of them.")
+    return {**task, "objects": sources, "set": variables.mapping("set")}
 
 
 def _url(variables: Variables) -> str:

@@ -6,5 +6,4 @@
     namespace: "{{ _automation_account_task.namespace }}"
     wait: "{{ _automation_account_task.wait }}"
     wait_timeout: "{{ _automation_account_task.wait_timeout }}"
-    expect_plan: "{{ _automation_account_task.expect_plan | default(omit) }}"
   register: automation_account_result

@@ -6,7 +6,6 @@
     name: "{{ _automation_account_task.namespace }}"
     # A merge, so that a Namespace that is declared elsewhere loses nothing.
     apply: false
-    expect_plan: "{{ _automation_account_task.expect_plan | default(omit) }}"
 
 - name: Find the API groups that there are to read
   kubeplan.core.k8s_info:
@@ -29,7 +28,6 @@
     adopt: "{{ _automation_account_task.adopt }}"
     wait: "{{ _automation_account_task.wait }}"
     wait_timeout: "{{ _automation_account_task.wait_timeout }}"
-    expect_plan: "{{ _automation_account_task.expect_plan | default(omit) }}"
   register: automation_account_result
 
 - name: Collect the token

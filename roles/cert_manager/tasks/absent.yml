@@ -7,5 +7,4 @@
     prune_data: "{{ _cert_manager_task.prune_data }}"
     wait: "{{ _cert_manager_task.wait }}"
     wait_timeout: "{{ _cert_manager_task.wait_timeout }}"
-    expect_plan: "{{ _cert_manager_task.expect_plan | default(omit) }}"
   register: cert_manager_result

@@ -1,7 +1,7 @@
 ---
 - name: Install or upgrade cert-manager
   kubeplan.core.k8s_managed:
-    src: "{{ _cert_manager_task.src }}"
+    src: "{{ query('kubeplan.core._role', 'cert_manager', objects=true) }}"
     set: "{{ _cert_manager_task.set }}"
     bundle: "{{ _cert_manager_task.bundle }}"
     namespace: "{{ _cert_manager_task.namespace }}"
@@ -11,7 +11,6 @@
     adopt: "{{ _cert_manager_task.adopt }}"
     wait: "{{ _cert_manager_task.wait }}"
     wait_timeout: "{{ _cert_manager_task.wait_timeout }}"
-    expect_plan: "{{ _cert_manager_task.expect_plan | default(omit) }}"
   register: cert_manager_result
 
 # Ready Pods are not enough: the webhook's CA is injected later. This is a dry run of an issuer with no type,
@@ -31,7 +30,8 @@
   changed_when: false
   failed_when: "'denied the request' not in _cert_manager_probe.msg | default('denied the request')"
   until: "'failed calling webhook' not in _cert_manager_probe.msg | default('')"
-  retries: "{{ _cert_manager_task.wait_timeout // 2 + 1 }}"
+  # With the module's own retries, a try and its delay take five seconds.
+  retries: "{{ _cert_manager_task.wait_timeout // 5 + 1 }}"
   delay: 2
   # Only a real run that waited has a duration.
   when: cert_manager_result.duration is defined

@@ -8,14 +8,16 @@
     msg: "{{ _cert_manager_certificate_task.problems | join(' ') }}"
   when: _cert_manager_certificate_task.problems | length > 0
 
-- name: Bring the Certificate to its state
-  kubeplan.core.k8s_managed:
-    definition: "{{ query('kubeplan.core._role', 'cert_manager_certificate', objects=true) }}"
-    apply: true
-    state: "{{ _cert_manager_certificate_task.state }}"
-    adopt: "{{ _cert_manager_certificate_task.adopt }}"
-    wait_condition: {type: Ready}
-    wait: "{{ _cert_manager_certificate_task.wait }}"
-    wait_timeout: "{{ _cert_manager_certificate_task.wait_timeout }}"
-    expect_plan: "{{ _cert_manager_certificate_task.expect_plan | default(omit) }}"
-  register: cert_manager_certificate_result
+# Two includes, since `expect_plan: omit` on a task would discard the caller's module_defaults for it.
+- name: Apply the plan
+  ansible.builtin.include_tasks: certificate.yml
+  when: _cert_manager_certificate_task.expect_plan is not defined
+
+- name: Apply the plan if it is approved
+  ansible.builtin.include_tasks:
+    file: certificate.yml
+    apply:
+      module_defaults:
+        kubeplan.core.k8s_managed:
+          expect_plan: "{{ _cert_manager_certificate_task.expect_plan }}"
+  when: _cert_manager_certificate_task.expect_plan is defined

@@ -5,7 +5,6 @@
     definition: "{{ query('kubeplan.core._role', 'cert_manager_issuer', objects=true) }}"
     wait: "{{ _cert_manager_issuer_task.wait }}"
     wait_timeout: "{{ _cert_manager_issuer_task.wait_timeout }}"
-    expect_plan: "{{ _cert_manager_issuer_task.expect_plan | default(omit) }}"
   register: cert_manager_issuer_result
 
 - name: Delete what was made for the issuer
@@ -15,4 +14,3 @@
     namespace: "{{ _cert_manager_issuer_task.namespace }}"
     wait: "{{ _cert_manager_issuer_task.wait }}"
     wait_timeout: "{{ _cert_manager_issuer_task.wait_timeout }}"
-    expect_plan: "{{ _cert_manager_issuer_task.expect_plan | default(omit) }}"

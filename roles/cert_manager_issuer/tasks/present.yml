@@ -10,5 +10,4 @@
     wait_condition: {type: Ready}
     wait: "{{ _cert_manager_issuer_task.wait }}"
     wait_timeout: "{{ _cert_manager_issuer_task.wait_timeout }}"
-    expect_plan: "{{ _cert_manager_issuer_task.expect_plan | default(omit) }}"
   register: cert_manager_issuer_result

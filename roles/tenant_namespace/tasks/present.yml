@@ -9,5 +9,4 @@
     adopt: "{{ _tenant_namespace_task.adopt }}"
     wait: "{{ _tenant_namespace_task.wait }}"
     wait_timeout: "{{ _tenant_namespace_task.wait_timeout }}"
-    expect_plan: "{{ _tenant_namespace_task.expect_plan | default(omit) }}"
   register: tenant_namespace_result
