@@ -9,6 +9,7 @@ from ..module_utils._core.values import Json, dig
 from ..module_utils._manifests.documents import Source
 from ..module_utils._manifests.files import is_url, not_found
 from ..module_utils._tasks.managed import manage
+from ..module_utils._tasks.recall import Recall
 from ..module_utils._tasks.run import Run, perform
 from ..module_utils._tasks.specs import MANAGED_SPEC
 from ..plugin_utils._action import EngineAction
@@ -24,16 +25,18 @@ class ActionModule(EngineAction):
 
     def execute(self, params: Json, run: Run) -> Json:
         self._read_sources(params, run)
-        host = "" if self.is_local() else str(self._task.delegate_to or self.variables.get("inventory_hostname"))
-        store = MemoryStore(host)
-        run.memory_key, run.memory = store.read()
+        host = str(self.variables.get("inventory_hostname"))
+        store = MemoryStore(host, None if self.is_local() else str(self._task.delegate_to or host))
+        run.memory_key = store.key()
         run.whole_run_previewed = bool(context.CLIARGS.get("check"))
         if self.runs_in_process():
+            run.recall = Recall(store.read)
             result = perform(manage, params, run)
+            store.append(run.recall.server, run.recall.authority, run.new_memory)
         else:
-            result = self.run_module(params, **self._controller_input(run))
-            run.new_memory = result.pop("controller_output", [])
-        store.append(run.new_memory)
+            result = self.run_module(params, memory=list(map(list, store.read())), **self._controller_input(run))
+            if noted := result.pop("controller_output", None):
+                store.append(*noted)
         if text := dig(result, "diff", "prepared"):
             result["diff"]["prepared"] = coloured(text)
         return result
@@ -70,7 +73,6 @@ class ActionModule(EngineAction):
             "sources": [[source.name, source.text] for source in run.sources],
             "source_errors": [str(error) for error in run.source_errors],
             "whole_run_previewed": run.whole_run_previewed,
-            "memory": run.memory,
             "memory_key": run.memory_key,
             # An async task's result does not come back through this plugin.
             "collects_memory": not self._task.async_val,

@@ -10,6 +10,7 @@ from ._core.errors import KubeplanError
 from ._core.libraries import MISSING
 from ._core.values import Json
 from ._manifests.documents import Source
+from ._tasks.recall import Note, Recall
 from ._tasks.run import Run, Task, perform
 
 
@@ -27,9 +28,12 @@ def run_as_module(module: QuietModule, task: Task) -> None:
     params: Json = dict(module.params)
     # Ansible copies these into the result as `invocation`.
     module.params.clear()
+    # The engine prints no credential, and Ansible would blank out every name that happens to contain one.
+    module.no_log_values.clear()
     if MISSING:
         module.fail_json(msg=missing_required_lib(MISSING[0]), missing_libraries=MISSING)
     given = module.from_controller
+    recall = Recall(lambda _server: [Note(*note) for note in given.get("memory", ())])
     run = Run(
         environ={**os.environ, **given.get("environ", {})},
         check_mode=module.check_mode,
@@ -38,14 +42,14 @@ def run_as_module(module: QuietModule, task: Task) -> None:
         sources=[Source(name, text) for name, text in given.get("sources", ())],
         source_errors=[KubeplanError(message) for message in given.get("source_errors", ())],
         whole_run_previewed=given.get("whole_run_previewed", False),
-        memory=given.get("memory", ()),
+        recall=recall,
         memory_key=given.get("memory_key", ""),
     )
     result = perform(task, params, run)
     for warning in result.pop("warnings", ()):
         module.warn(warning)
     if given.get("collects_memory"):
-        result["controller_output"] = run.new_memory
+        result["controller_output"] = [recall.server, recall.authority, run.new_memory]
     if result.pop("failed", False):
         module.fail_json(**result)
     module.exit_json(**result)

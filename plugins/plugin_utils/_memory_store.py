@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import fcntl
+import fnmatch
 import os
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO
@@ -11,31 +13,62 @@ from typing import IO
 from ansible import constants as C  # noqa: N812 - Ansible's convention
 
 from ..module_utils._core.values import digest
+from ..module_utils._tasks.recall import Note
+
+_CONTROLLER = "controller"
 
 
 class MemoryStore:
-    """One file for each host that runs tasks: the same address can mean another cluster on another host."""
+    """A file for each machine and server, so that a task in a large fleet reads little more than its own cluster's.
 
-    def __init__(self, host: str) -> None:
-        self._path = os.path.join(C.DEFAULT_LOCAL_TMP, f"kubeplan-{digest(host)[:16]}")
+    One address can mean another cluster on another machine. So a task gets its own machine's notes, and between the
+    controller and a delegate those of its own inventory host, which count only if the clusters' CAs match too.
+    """
 
-    def read(self) -> tuple[str, list[str]]:
-        """The run's key, which is the file's first line, and the memory."""
-        with self._locked() as file:
-            file.seek(0)
-            lines = file.read().splitlines()
-            if not lines:
-                lines = [os.urandom(32).hex()]
-                file.write(f"{lines[0]}\n")
-        return lines[0], lines[1:]
+    def __init__(self, inventory_host: str, remote_machine: str | None) -> None:
+        self._owner = _short(inventory_host)
+        self._machine = _CONTROLLER if remote_machine is None else _short(remote_machine)
 
-    def append(self, lines: Sequence[str]) -> None:
+    def key(self) -> str:
+        """Seals secrets in the memory. The run's first task makes it."""
+        with _locked("kubeplan.key") as file:
+            key = file.read()
+            if not key:
+                key = os.urandom(32).hex()
+                file.write(key)
+        return key
+
+    def read(self, server: str | None = None) -> list[Note]:
+        """The notes on one server, or on all, oldest first."""
+        machines = ["*"] if self._machine == _CONTROLLER else [self._machine, _CONTROLLER]
+        patterns = [f"kubeplan-{machine}-{_short(server) if server else '*'}" for machine in machines]
+        found = []
+        for name in (name for pattern in patterns for name in fnmatch.filter(os.listdir(C.DEFAULT_LOCAL_TMP), pattern)):
+            is_own = name.split("-")[1] == self._machine
+            with _locked(name) as file:
+                records = [record.split(" ", 3) for record in file.read().split("\n")[:-1]]
+            found += [
+                (int(stamp), Note(line, None if is_own else authority))
+                for stamp, owner, authority, line in records
+                if is_own or owner == self._owner
+            ]
+        return [note for _stamp, note in sorted(found, key=lambda stamped: stamped[0])]
+
+    def append(self, server: str, authority: str, lines: Sequence[str]) -> None:
         if lines:
-            with self._locked() as file:
-                file.writelines(f"{line}\n" for line in lines)
+            with _locked(f"kubeplan-{self._machine}-{_short(server)}") as file:
+                start = f"{time.monotonic_ns()} {self._owner} {authority}"
+                file.writelines(f"{start} {line}\n" for line in lines)
 
-    @contextmanager
-    def _locked(self) -> Iterator[IO[str]]:
-        with open(self._path, "a+", encoding="ascii", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            yield file
+
+def _short(name: str) -> str:
+    return digest(name)[:16]
+
+
+@contextmanager
+def _locked(name: str) -> Iterator[IO[str]]:
+    path = os.path.join(C.DEFAULT_LOCAL_TMP, name)
+    with open(path, "a+", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        file.seek(0)
+        yield file

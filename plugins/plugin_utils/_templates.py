@@ -9,6 +9,7 @@ from typing import Any
 
 from ansible import template as ansible_template
 from ansible.errors import AnsibleError
+from jinja2 import TemplateError
 
 from ..module_utils._core.errors import KubeplanError, did_you_mean
 from ..module_utils._core.paths import printable
@@ -43,7 +44,7 @@ def render_template(
     scope = {"searchpath": [os.path.dirname(path), *folders], "available_variables": {**known, **variables}}
     try:
         rendered = _render(templar, read_text(path, loader), _overrides(settings), scope)
-    except AnsibleError as error:
+    except (AnsibleError, TemplateError) as error:
         raise KubeplanError(f"{printable(path)}: {error.message}") from None
     text = plain(rendered)
     return Source(f"{path} (rendered)", text if isinstance(text, str) else json.dumps(text))

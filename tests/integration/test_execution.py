@@ -64,6 +64,7 @@ def test_a_task_does_the_same_wherever_it_runs(ansible, shop, way):
     tasks = [
         managed("plan the namespace", definition=namespace) | {"check_mode": True},
         managed("plan inside it", **login) | {"check_mode": True},
+        managed("plan it again here", **login) | {"check_mode": True, "delegate_to": "localhost"},
         managed("apply", definition=[namespace, secret(password="{{ password }}")], namespace=new),
         info("read", kind="secret", namespace=new, reveal_secrets=False),
         managed("refused", **login, set={"type": "other/type"}) | {"ignore_errors": True},
@@ -82,6 +83,7 @@ def test_a_task_does_the_same_wherever_it_runs(ansible, shop, way):
     assert re.search(trace, played.text) if trace else " EXEC " not in played.text
     assert not LEAKS.search(played.text + json.dumps(played.results))
     assert played["plan inside it"].actions == {"Secret login": "create"}
+    assert played["plan it again here"].only["action"] == "unchanged"
     assert played["apply"].actions == {f"Namespace {new}": "create", "Secret login": "create"}
     assert "    + data.password: (sensitive)" in played["apply"].text
     assert set(played["apply"]) - {"failed", "_ansible_no_log", "_ansible_delegated_vars"} == {

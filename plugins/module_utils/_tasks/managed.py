@@ -20,6 +20,7 @@ from .._plan.model import Plan
 from .._plan.options import Options
 from .._plan.planner import NOTHING_WRITTEN, make_plan
 from .._report.peer_wording import with_peer_wording
+from .._report.hiding import with_values_hidden
 from .._report.plan_data import plan_data
 from .._report.results import Presentation, Results, error_data
 from .._report.text import plan_text, step_lines
@@ -46,7 +47,7 @@ def manage(params: Json, run: Run, options: Options | None = None) -> Json:
     if errors and not documents:
         raise combine(errors, NOTHING_WRITTEN)
     with connect(params, run.environ) as cluster:
-        memory = RunMemory(cluster.settings.server, run.memory)
+        memory = RunMemory(cluster.settings.server, run.recall(cluster.settings) if run.recall else run.memory)
         context = Context(cluster, options, secrets, memory, run.whole_run_previewed)
         try:
             result = _plan_and_apply(context, documents, errors, presentation, run)
@@ -86,13 +87,17 @@ def _plan_and_apply(
 ) -> Json:
     options, secrets = context.options, context.secrets
     plan, bundle = make_plan(context, documents, errors)
-    plan_id, unfold = plan.compute_id(), run.verbosity > 0
+    plan_id = plan.compute_id()
+
+    def text() -> str:
+        return plan_text(with_values_hidden(plan, presentation.hidden_fields).steps, plan.summary(), run.verbosity > 0)
+
     failures: list[KubeplanError] = []
     duration = None
     unapproved = options.expect_plan is not None and plan.changed and plan_id not in options.expect_plan
     if unapproved:
         heading = f"The plan is now {plan_id}, which expect_plan does not list. {NOTHING_WRITTEN} Review it again:"
-        failures = [KubeplanError(f"{heading}\n{plan_text(plan.steps, plan.summary(), unfold)}")]
+        failures = [KubeplanError(f"{heading}\n{text()}")]
     elif not options.check_mode:
         started = time.monotonic()
         failures = apply_plan(context, plan, bundle, lambda line: run.progress(secrets.scrub(line)))
@@ -103,11 +108,10 @@ def _plan_and_apply(
 
     result = Results(options, presentation, secrets, duration).build(plan)
     done = any(step.changed and (step.outcome == "done" or step.partly_done) for step in plan.steps)
-    result.update(
-        changed=done or (options.check_mode and plan.changed and not unapproved), plan=plan_data(plan, plan_id)
-    )
+    result["changed"] = done or (options.check_mode and plan.changed and not unapproved)
+    result["plan"] = plan_data(with_values_hidden(plan, presentation.hidden_fields), plan_id)
     if run.diff and not presentation.diff_as_objects:
-        result["diff"] = {"prepared": plan_text(plan.steps, plan.summary(), unfold)} if plan.changed else {}
+        result["diff"] = {"prepared": text()} if plan.changed else {}
     if failures:
         failure = failures[0] if unapproved else _midway_failure(plan, failures)
         return {**result, **error_data(failure, secrets), "failed": True}
@@ -125,5 +129,5 @@ def _midway_failure(plan: Plan, failures: list[KubeplanError]) -> KubeplanError:
         for label, names in (("Done", done), ("Deleted but not recreated", deleted), ("Not done", not_done)):
             more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
             lines += [f"{label}: {', '.join(names[:_MOST_NAMED])}{more}."] if names else []
-        lines.append("Running again finishes the job.")
+        lines.append("Once the cause is dealt with, running again finishes the job.")
     return combine(failures, "\n".join(lines))

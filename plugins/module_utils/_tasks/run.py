@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from .._core.errors import KubeplanError
 from .._core.values import Json
 from .._manifests.documents import Source
+from .recall import Recall
 
 
 @dataclass
@@ -28,6 +29,8 @@ class Run:
     # The run's memory as earlier tasks left it, the key that seals secrets in it, and what this task adds.
     memory: Iterable[str] = ()
     memory_key: str = ""
+    # In place of `memory`, for a caller that holds many clusters' and picks once the cluster is known.
+    recall: Recall | None = None
     new_memory: list[str] = field(default_factory=list)
 
 
