@@ -59,12 +59,16 @@ class EngineAction(ActionBase):
         if self._task.async_val and not self._task.until:
             # The commands that poll for the result take their variables from here.
             self._task.environment = [_without_auth(self._task_environment())]
-        return self._execute_module(
+        result = self._execute_module(
             self.module_name,
             {**_without_unset(params, self.argument_spec), "_kubeplan": extras},
             task_vars=self._module_variables(),
             wrap_async=bool(self._task.async_val) and not self._connection.has_native_async,
         )
+        # An older Python fails while importing the module, which therefore cannot say this itself.
+        if "'type' object is not subscriptable" in f"{result.get('module_stdout')}{result.get('module_stderr')}":
+            raise KubeplanError(f"{self.module_name} needs Python 3.9 or later. Set ansible_python_interpreter.")
+        return result
 
     def is_local(self) -> bool:
         return self._connection.transport in ("local", "ansible.builtin.local", "ansible.legacy.local")

@@ -32,7 +32,10 @@ def as_list(value: Any, option: str) -> list[str]:
     values = value if isinstance(value, list) else [value]
     if not all(isinstance(item, str) and item for item in values):
         raise KubeplanError(f"{option} must be a path, a glob or a URL, or a list of them, and none may be empty.")
-    return values
+    if any("\n" in item.strip() for item in values):
+        # Not quoted, since it may be a Secret's manifest.
+        raise KubeplanError(f"{option} takes the names of files, not their content. Give the text as definition.")
+    return [item.rstrip("\n") for item in values]
 
 
 def load_src(src: str, folders: Sequence[str], loader: Any, environ: Mapping[str, str]) -> list[Source]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 from ansible import template as ansible_template
@@ -40,7 +41,7 @@ def render_template(
         raise KubeplanError(
             printable(f"template: could not find {settings['path']}. Searched in: {', '.join(folders)}.")
         )
-    known = {"template_path": settings["path"], "template_fullpath": path, "ansible_managed": "Ansible managed"}
+    known = _file_variables(settings["path"], path)
     scope = {"searchpath": [os.path.dirname(path), *folders], "available_variables": {**known, **variables}}
     try:
         rendered = _render(templar, read_text(path, loader), _overrides(settings), scope)
@@ -48,6 +49,20 @@ def render_template(
         raise KubeplanError(f"{printable(path)}: {error.message}") from None
     text = plain(rendered)
     return Source(f"{path} (rendered)", text if isinstance(text, str) else json.dumps(text))
+
+
+def _file_variables(name: str, path: str) -> Json:
+    """What Ansible's template module tells a template about itself."""
+    facts = os.stat(path)
+    return {
+        "ansible_managed": "Ansible managed",
+        "template_host": os.uname().nodename,
+        "template_uid": facts.st_uid,
+        "template_path": name,
+        "template_fullpath": os.path.abspath(path),
+        "template_mtime": datetime.fromtimestamp(facts.st_mtime).astimezone(),
+        "template_run_date": datetime.now().astimezone(),
+    }
 
 
 def _overrides(settings: Json) -> Json:

@@ -67,6 +67,7 @@ def test_src_takes_files_folders_globs_urls_and_vaulted_files(ansible, shop):
             managed("inline vault", definition="{{ inline }}"),
             managed("date", definition=config_map("dated", day="{{ day }}")),
             {"include_role": {"name": "shop"}},
+            failing("content", src="{{ lookup('file', 'login.yml') }}"),
             failing("all wrong", src=["missing.yml", "broken.yml", "foreign.yml", f"{url}/gone?token=hunter2"]),
         ]
         env = {"no_proxy": "127.0.0.1"}
@@ -80,6 +81,7 @@ def test_src_takes_files_folders_globs_urls_and_vaulted_files(ansible, shop):
     assert played["inline vault"].only["action"] == "unchanged"
     for words in ("could not find missing.yml", "broken.yml:", "foreign.yml: cannot be decrypted", "404"):
         assert words in played["all wrong"]["msg"]
+    assert "Give the text as definition" in played["content"]["msg"]
     assert "hunter2" not in json.dumps(played.results)
 
 
