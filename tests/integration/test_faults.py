@@ -189,9 +189,10 @@ def test_a_dead_aggregated_api_stops_nothing_else(empty_plane):
 
 
 @contextmanager
-def registered(shop, decide, **how):
+def registered(shop, decide, operations=("*",), **how):
     with Webhook(decide) as hook:
         configuration = hook.configuration(shop.namespace, namespace=shop.namespace, **how)
+        configuration["webhooks"][0]["rules"][0]["operations"] = list(operations)
         shop.create(configuration)
         eventually(lambda: shop.run(definition=config_map("probe"), check=True, fails=None) and hook.reviews)
         yield configuration
@@ -217,6 +218,39 @@ def test_a_mutating_webhooks_additions_are_no_drift(shop):
         preview = shop.converge(definition=deployment(image="shop:2"))
 
     assert "mirror/shop:1 -> mirror/shop:2" in preview.text
+
+
+def test_what_a_webhook_rewrites_only_in_new_objects_is_no_drift(shop):
+    def rewrite(request):
+        if request["kind"]["kind"] != "Pod":
+            return allow()
+        image = request["object"]["spec"]["containers"][0]["image"]
+        changes = {"/spec/containers/0/image": f"mirror/{image}", "/spec/containers/0/args/-": "--traced"}
+        return patch([{"op": "add", "path": path, "value": value} for path, value in changes.items()])
+
+    account = obj("v1", "ServiceAccount", "runner")
+    pod = obj("v1", "Pod", "once", spec=pod_template("x", {"serviceAccountName": "runner"}, args=["a"])["spec"])
+    with registered(shop, rewrite, operations=["CREATE"], resources=["configmaps", "pods"], mutating=True):
+        shop.converge(definition=[account, pod])
+        pod["metadata"]["labels"] = {"a": "b"}
+
+        assert shop.converge(definition=pod).changes == {("add", "metadata.labels.a")}
+        pod["spec"]["containers"][0]["image"] = "shop:2"
+        assert shop.preview(definition=pod).changes == {("update", "spec.containers[name=app].image")}
+
+
+def test_an_object_that_changes_just_before_its_deletion_is_looked_at_again(shop, gate):
+    shop.run(definition=[config_map("kept"), config_map("moving"), service()], bundle="shop")
+    moved = {"metadata": {"labels": {"applyset.kubernetes.io/part-of": "another"}}}
+    gate.on(is_write, proxy.before(lambda: shop.edit(config_map("moving"), moved, "other")))
+    assert not shop.run(definition=[config_map("kept"), service()], bundle="shop", prune=True)["changed"]
+    assert shop.get(config_map("moving"))
+
+    headless = {"definition": service(clusterIP="None"), "on_immutable": "replace"}
+    approved = shop.preview(**headless)["plan"]["id"]
+    gate.on(is_write, proxy.before(lambda: shop.edit(service(), {"spec": {"selector": {"hot": "fix"}}})))
+    assert "expect_plan no longer holds" in shop.run(**headless, expect_plan=approved, fails=True)["msg"]
+    assert shop.get(service())["spec"]["selector"] == {"hot": "fix"}
 
 
 def test_a_webhook_that_refuses_dry_runs_gives_a_local_plan(shop):

@@ -77,6 +77,17 @@ def test_a_planned_account_class_and_role_are_no_errors(shop):
     assert len(shop.converge(definition=[urgent, priority]).actions) == 2
 
 
+def test_a_pod_may_need_a_namespace_label_that_the_same_task_sets(shop):
+    def home(level):
+        return obj("v1", "Namespace", shop.namespace, {"labels": {"pod-security.kubernetes.io/enforce": level}})
+
+    shop.run(definition=[home("baseline"), obj("v1", "ServiceAccount", "default")])
+    pod = obj("v1", "Pod", "once", spec=pod_template("x", {"hostPID": True})["spec"])
+
+    assert "violates PodSecurity" in shop.refused(definition=[home("baseline"), pod])
+    assert len(shop.converge(definition=[home("privileged"), pod]).actions) == 2
+
+
 def test_a_resource_may_use_a_field_that_its_crd_gains_in_the_same_task(shop):
     shop.run(definition=[crd(shop.group, fields(size="integer")), gadget(shop.group, size=1)])
     wider = crd(shop.group, fields(size="integer", colour="string"))

@@ -31,7 +31,8 @@ def test_many_objects_take_one_list_a_kind_and_a_dry_run_a_change(shop, gate):
     shop.run(definition=applications(20))
 
     assert len(requests_of(shop, gate, definition=applications(20))) == 3
-    assert len(requests_of(shop, gate, definition=applications(20, "shop:2"), check=True)) == 4
+    # The dry run, and one look at the mutating webhooks.
+    assert len(requests_of(shop, gate, definition=applications(20, "shop:2"), check=True)) == 3 + 2
 
 
 def test_objects_in_many_namespaces_are_not_read_one_by_one(shop, gate):

@@ -100,6 +100,15 @@ def test_sensitive_fields_are_masked_wherever_they_move(shop):
     assert len(previews[1].changes) == 4
 
 
+def test_a_hidden_field_is_named_in_the_plan_without_its_value(shop):
+    previews = [
+        shop.converge(definition=config_map(a=value, b=value[0]), hidden_fields=["data.a"]) for value in (OLD, NEW)
+    ]
+
+    assert_hidden(previews)
+    assert previews[1].text.splitlines()[3:] == ["    ~ data.a: (sensitive)", "    ~ data.b: q -> f"]
+
+
 def test_a_failed_json_patch_quotes_no_value(shop):
     shop.run(definition=secret(password=OLD))
     target = {"definition": obj("v1", "Secret", "login"), "state": "patched"}
@@ -110,4 +119,6 @@ def test_a_failed_json_patch_quotes_no_value(shop):
     ):
         assert_hidden(shop.refused(**target, json_patch=[operation]))
     assert_hidden(shop.refused(**target, json_patch=[{"op": "add", "path": "/data/x", "value": NEW}]))
-    assert_hidden(shop.preview(**target, json_patch=[{"op": "add", "path": "/stringData", "value": {"x": NEW}}]))
+    preview = shop.converge(**target, json_patch=[{"op": "add", "path": "/stringData", "value": {"x": NEW}}])
+    assert preview.changes == {("add", "data.x")}
+    assert_hidden(preview)

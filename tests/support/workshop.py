@@ -72,7 +72,7 @@ def no_writes(plane: ControlPlane) -> Iterator[None]:
         and "dryRun=All" not in event["requestURI"]
         and event["responseStatus"]["code"] < 400
     ]
-    assert not writes
+    assert not writes, writes
 
 
 class Workshop:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from .._cluster.resources import Resource
+from .._cluster.webhooks import rule_covers
 from .._core.objects import SERVICE
 from .._core.values import Json, dig
 from .._plan.model import Step
@@ -39,13 +40,8 @@ def _hook_services(step: Step, resources: set[Resource]) -> Iterator[Json | None
         yield dig(body, "spec", "conversion", "webhook", "clientConfig", "service")
     if step.ref.group == "admissionregistration.k8s.io":
         for webhook in body.get("webhooks") or []:
-            if any(_covers(rule, resource) for rule in webhook.get("rules") or [] for resource in resources):
+            if any(rule_covers(rule, resource) for rule in webhook.get("rules") or [] for resource in resources):
                 yield dig(webhook, "clientConfig", "service")
-
-
-def _covers(rule: Json, resource: Resource) -> bool:
-    groups, names = set(rule.get("apiGroups") or []), set(rule.get("resources") or [])
-    return bool(groups & {"*", resource.group} and names & {"*", "*/*", resource.plural, f"{resource.plural}/*"})
 
 
 def _pod_labels(step: Step) -> Json:

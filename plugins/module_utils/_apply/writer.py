@@ -12,12 +12,14 @@ from .._cluster.answers import ApiError
 from .._cluster.client import write_options
 from .._cluster.pacing import backoff
 from .._core.errors import KubeplanError
-from .._core.objects import content
+from .._core.objects import content, is_terminating
 from .._core.values import Json, same
+from .._plan.bundle import leaving_patch
 from .._plan.context import Context
 from .._plan.creates import send_create
 from .._plan.deletes import delete_options
 from .._plan.diff import Touched, diff
+from .._plan.marks import bundle_id, bundle_of
 from .._plan.model import KNOWN_AFTER_APPLY, Step
 from .._plan.objects import MOST_CONFLICTS, plan_object, read_again
 from .._plan.options import Mode
@@ -29,7 +31,7 @@ from .waiting import Awaited, Waiter
 
 # How long the server may take to notice a Namespace, a CRD, a Role or an account that was just made.
 _SETTLE_SECONDS = 10.0
-_NOT_SETTLED = re.compile("status unknown for quota|strict decoding error|field not declared in schema")
+_NOT_SETTLED = re.compile("strict decoding error|field not declared in schema")
 
 
 class PlanChangedError(KubeplanError):
@@ -45,7 +47,9 @@ class PlanChangedError(KubeplanError):
 class Writer:
     def __init__(self, context: Context, waiter: Waiter, new_waiter: Callable[[], Waiter]) -> None:
         # What was only planned exists by the time that a step has to be planned again.
-        self._context = dataclasses.replace(context, creating=set(), changing_crds={}, planned_schemas={})
+        self._context = dataclasses.replace(
+            context, creating=set(), changing_crds={}, changing_policies=set(), planned_schemas={}
+        )
         self._waiter = waiter
         self._new_waiter = new_waiter
 
@@ -87,9 +91,13 @@ class Writer:
     def _may_settle(self, step: Step, error: ApiError, waited: float) -> bool:
         if error.is_webhook_down:
             return self._context.options.wait and self._waiter.remaining() > 0
-        lagging = error.is_unknown_path or is_missing_namespace(error) or error.is_not_permitted
+        lagging = error.is_unknown_path or is_missing_namespace(error) or error.status == 403
         lagging = lagging or bool(missing_prerequisite(step.manifest, error) or _NOT_SETTLED.search(error.message))
-        return waited < _SETTLE_SECONDS and lagging and (step.depends_on_plan or "quota" in error.message)
+        return (
+            waited < _SETTLE_SECONDS
+            and lagging
+            and (step.depends_on_plan or "status unknown for quota" in error.message)
+        )
 
     def _write(self, step: Step) -> Json | None:
         context = self._context
@@ -105,15 +113,20 @@ class Writer:
         return step.live
 
     def _delete(self, step: Step) -> Json:
+        live = step.live or {}
+        options = delete_options(self._context, live)
+        if step.action == "replace" or self._context.options.prune:
+            # Nobody asked for this deletion by name, so it holds only for the object as it was planned.
+            options["preconditions"]["resourceVersion"] = live["metadata"].get("resourceVersion")
         try:
-            return self._context.cluster.delete(step.resource, step.ref, delete_options(self._context, step.live or {}))
+            return self._context.cluster.delete(step.resource, step.ref, options)
         except ApiError as error:
             if error.status != 404:
                 raise
             return {}
 
     def _remove_old(self, step: Step) -> None:
-        if step.action == "replace":
+        if step.action == "replace" and not step.partly_done:
             self._delete(step)
             step.partly_done = True
         try:
@@ -126,28 +139,42 @@ class Writer:
         """After a 409 or a 404. Says whether the step turns out to be done; otherwise readies it for another try."""
         context = self._context
         fresh = read_again(context, step.manifest)
-        if step.action == "delete" or (step.removes and fresh is None):
-            # The uid that was planned for is gone. A namesake was in no plan, and stays.
-            step.result = {}
-            return True
+        if step.removes:
+            return self._recover_removal(step, fresh)
         if fresh and uncertain and self._has_landed(step, fresh):
             step.result = fresh
             return True
-        if fresh and step.patch and (step.live and self._differs_only_in_status(step, step.live, fresh)):
-            step.live = fresh
-            return False
-        if step.removes:
-            raise step.manifest.error("changed while it was leaving the bundle. Run again.")
+        if fresh and step.live and _is_same_object(fresh, step.live):
+            if step.action == "replace" and is_terminating(fresh):
+                step.partly_done = True
+                return False
+            if self._differs_only_in_status(step, step.live, fresh):
+                step.live = fresh
+                return False
         again = plan_object(context, step.manifest, fresh)
         if context.options.expect_plan is not None and again.changed and again.signature != step.signature:
             raise PlanChangedError(again)
         vars(step).update(vars(again), partly_done=step.partly_done)
         return False
 
+    def _recover_removal(self, step: Step, fresh: Json | None) -> bool:
+        options = self._context.options
+        step.result = fresh or {}
+        # A namesake was in no plan, and stays.
+        if not (fresh and _is_same_object(fresh, step.live or {})) or is_terminating(fresh):
+            return True
+        if options.prune and bundle_of(fresh, options) != bundle_id(options):
+            if step.action == "delete":
+                step.action, step.note, step.live = "unchanged", "left the bundle meanwhile", None
+            return True
+        step.live = fresh
+        step.patch = step.patch and leaving_patch(step.resource, fresh)
+        return False
+
     def _has_landed(self, step: Step, fresh: Json) -> bool:
         """Whether the write whose answer was lost was carried out."""
         if step.new_object:
-            replaced = not step.live or fresh["metadata"].get("uid") != step.live["metadata"].get("uid")
+            replaced = not (step.live and _is_same_object(fresh, step.live))
             return replaced and is_ours(fresh, self._context.options.field_manager)
         owners = self._context.ownership(step.resource, fresh)
         expected = content(step.expected or {}, step.resource.has_status)
@@ -166,3 +193,7 @@ class Writer:
             return {"content": content(obj, step.resource.has_status), "claims": claims, "lifetime": lifetime}
 
         return same(state(planned), state(fresh))
+
+
+def _is_same_object(left: Json, right: Json) -> bool:
+    return left["metadata"].get("uid") == right["metadata"].get("uid")

@@ -15,6 +15,7 @@ from .resources import Resource
 from .schemas import Schemas
 from .settings import Settings, load_settings
 from .transport import Transport
+from .webhooks import Webhooks
 
 DEFAULT_CONCURRENCY = 16
 DEFAULT_REQUEST_TIMEOUT = 40
@@ -44,6 +45,7 @@ class Cluster:
         self._transport = Transport(settings, concurrency, timeout)
         self.discovery = Discovery(self._transport, cache, concurrency)
         self.schemas = Schemas(self._transport, cache)
+        self.webhooks = Webhooks(self._transport)
 
     def __enter__(self) -> Cluster:
         return self

@@ -22,8 +22,8 @@ from .settings import Settings
 _CONNECT_SECONDS = 10
 _MOST_RENEWALS = 2
 _WARNING = re.compile(r'299 \S+ "((?:[^"\\]|\\.)*)"')
-# Apply bodies are parsed as YAML, which alters some of these when raw and refuses escaped surrogate pairs.
-_NEEDS_ESCAPE = re.compile("[\x7f-\uffff]")
+# Apply bodies are parsed as YAML, which alters or refuses these when raw, and refuses escaped surrogate pairs.
+_NEEDS_ESCAPE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 def encode_body(body: Any) -> bytes:

@@ -58,8 +58,17 @@ def text_map_problems(body: Json) -> Iterator[tuple[Path, str]]:
 
 
 def cleaned(body: Json, has_status: bool) -> Json:
-    """Without what `kubectl get` adds, and with a Secret's stringData turned into data as the server would."""
-    body = without_marks(content(body, has_status), *_NOT_THE_USERS)
+    """Without what `kubectl get` adds, and what only a controller may write."""
+    body = as_stored(without_marks(content(body, has_status), *_NOT_THE_USERS))
+    if body["kind"] == "ClusterRole" and body.get("aggregationRule"):
+        # A controller writes an aggregated role's rules, whatever the manifest says.
+        return without(body, "rules")
+    return body
+
+
+def as_stored(body: Json) -> Json:
+    """With base64 respelled, and a Secret's stringData turned into data, as the server would."""
+    body = dict(body)
     for name in ("data", "binaryData"):
         if _holds_base64(body, (name,)) and body.get(name):
             body[name] = {key: value and _normal_base64(value) for key, value in body[name].items()}
@@ -67,9 +76,6 @@ def cleaned(body: Json, has_status: bool) -> Json:
         texts = body.pop("stringData") or {}
         encoded = {key: text and base64.b64encode(text.encode()).decode() for key, text in texts.items()}
         body.update({"data": {**(body.get("data") or {}), **encoded}} if encoded else {})
-    if body["kind"] == "ClusterRole" and body.get("aggregationRule"):
-        # A controller writes an aggregated role's rules, whatever the manifest says.
-        return without(body, "rules")
     return body
 
 

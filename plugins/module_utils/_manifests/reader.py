@@ -25,6 +25,13 @@ _TAG_PREFIX = "tag:yaml.org,2002:"
 _TAG_TYPES: dict[str, Any] = {"int": int, "float": (int, float), "bool": bool, "null": type(None)}
 _MERGE = object()
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_LIKELY_CAUSES = (
+    (r"^ *\t", "Indent with spaces, not tabs."),
+    ("\u00a0", "Replace the no-break space, as text copied from a web page has, with a plain one."),
+    ("^```", "Remove the Markdown fence."),
+    (r"^\s*(//|/\*)", "JSON has no comments, and YAML's begin with #."),
+    (r"\{[{%]", "If this is a Jinja template, pass it as template, not src."),
+)
 _SPACE = re.compile(r"\s*")
 
 
@@ -56,7 +63,10 @@ def read_values(name: str, text: str) -> list[Any]:
         return list(_read_json(name, text))
     except json.JSONDecodeError as error:
         if name.lower().endswith(".json"):
-            raise KubeplanError(f"{name}:{error.lineno}: invalid JSON: {error.msg} (column {error.colno}).") from None
+            problem = (
+                f"invalid JSON: {error.msg} (column {error.colno}). Look for a comment, or a comma too many or few."
+            )
+            raise KubeplanError(f"{name}:{error.lineno}: {problem}") from None
     except _DuplicateKeyError as error:
         # The YAML reader can tell the line.
         _YamlReader(name).read(text.replace("\t", " "))
@@ -166,12 +176,9 @@ class _YamlReader:
             # Some builds of libyaml have a limit of their own, which they meet while reading ahead.
             return _too_deep(f"{self._name}:{line + 1}")
         context = f" {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
-        source = lines[line] if line < len(lines) else ""
-        remedy = ""
-        if "\t" in source[: len(source) - len(source.lstrip())]:
-            remedy = " Indent with spaces, not tabs."
-        elif "{%" in source or "{{" in source:
-            remedy = " If this is a Jinja template, pass it as template, not src."
+        # The parser may notice a fault only on the next line.
+        near = "\n".join(lines[max(line - 1, 0) : line + 1])
+        remedy = next((f" {advice}" for sign, advice in _LIKELY_CAUSES if re.search(sign, near, re.M)), "")
         return KubeplanError(f"{self._name}:{line + 1}: invalid YAML: {error.problem}{context}.{remedy}")
 
     def _fail(self, event: Any, problem: str, key: Path = ()) -> NoReturn:

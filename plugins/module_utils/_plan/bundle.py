@@ -14,7 +14,7 @@ from .._core.values import ABSENT, Json, dig
 from .context import Context
 from .deletes import plan_delete
 from .marks import bundle_id, bundle_of, parent_ref
-from .model import Change, Manifest, Step
+from .model import Change, Manifest, Patch, Step
 from .ownership import is_ours
 from .patches import patch_to
 
@@ -48,6 +48,11 @@ class Scope:
 
     def __or__(self, other: Scope) -> Scope:
         return Scope(self.kinds | other.kinds, self.namespaces | other.namespaces)
+
+
+def leaving_patch(resource: Resource, live: Json) -> Patch:
+    before = content(live, resource.has_status)
+    return patch_to(before, without_marks(before, PART_OF_PATH))
 
 
 class Bundle:
@@ -141,10 +146,9 @@ class Bundle:
 
     def _plan_leaving(self, stray: Manifest) -> Step:
         live = stray.body
-        before = content(live, stray.resource.has_status)
         step = Step(stray, "update", "none", live, without_marks(live, PART_OF_PATH), fingerprint="leave", removes=True)
         step.changes = [Change("remove", PART_OF_PATH, self.id, ABSENT)]
-        step.patch = patch_to(before, without_marks(before, PART_OF_PATH))
+        step.patch = leaving_patch(stray.resource, live)
         step.note = "leaves the bundle; it is not ours to delete"
         return step
 

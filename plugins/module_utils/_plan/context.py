@@ -8,7 +8,7 @@ from typing import Any
 
 from .._cluster.client import Cluster
 from .._cluster.resources import Resource
-from .._core.objects import Ref, content, namespace_ref
+from .._core.objects import NAMESPACE, Ref, content, namespace_ref
 from .._core.paths import Path
 from .._core.sensitive import Secrets
 from .._core.values import ABSENT, Json
@@ -19,6 +19,9 @@ from .model import Manifest
 from .options import Options
 from .ownership import Ownership
 from .shapes import Shape
+
+# What decides whether a namespace admits an object.
+POLICY_KINDS = (NAMESPACE, ("", "ResourceQuota"), ("", "LimitRange"))
 
 
 @dataclass
@@ -35,6 +38,8 @@ class Context:
     # Objects of the input that this task makes anew, and the CRDs that it makes or changes.
     creating: set[Ref] = field(default_factory=set)
     changing_crds: dict[Ref, Json] = field(default_factory=dict)
+    # The namespaces whose labels, quotas or limits this task changes.
+    changing_policies: set[str] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
 
     planned_schemas: dict[Resource, Json | None] = field(default_factory=dict)
@@ -53,6 +58,11 @@ class Context:
         return (bool(namespace) and self.is_pending(namespace_ref(namespace))) or (
             not resource.built_in and self.is_pending(resource.crd_ref)
         )
+
+    def changes_policy_of(self, namespace: str) -> bool:
+        kinds = POLICY_KINDS if self.options.check_mode else ()
+        previewed = [ref for kind in kinds for ref in self.memory.planned_refs(kind)]
+        return namespace in self.changing_policies or any(namespace == (r.namespace or r.name) for r in previewed)
 
     def planned_schema(self, resource: Resource) -> Json | None:
         """The kind's schema, if a CRD that is not on the cluster in that form will define it."""

@@ -17,7 +17,7 @@ from .marks import marked
 from .model import Manifest, Step
 from .options import Mode
 from .ownership import all_fields, new_entry, stored_entries
-from .refusals import explain, waits_for_the_plan
+from .refusals import explain, unverified_warnings, waits_for_the_plan
 
 # Where an object of a planned Namespace is dry-run instead. It exists on every cluster.
 _STAND_IN_NAMESPACE = "default"
@@ -92,6 +92,7 @@ def _dry_run(context: Context, step: Step, body: Json, name_is_taken: bool) -> N
         if not (step.depends_on_plan or unverifiable):
             raise explain(context, manifest, error) from None
         step.verified = check_locally(context, manifest, body)
+        step.warnings += unverified_warnings(manifest, error)
         return
     if context.planned_schema(manifest.resource):
         # The dry run went by the CRD as it is, not as it will be.

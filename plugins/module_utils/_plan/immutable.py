@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import re
-from contextlib import suppress
 
 from .._cluster.answers import ApiError
-from .._cluster.client import write_options
 from .._core.errors import KubeplanError
-from .._core.objects import DATA_BEARING, LAST_APPLIED_PATH, MANAGED_BY_PATH, with_metadata, without_marks
+from .._core.objects import DATA_BEARING, LAST_APPLIED_PATH, MANAGED_BY_PATH, without_marks
 from .._core.paths import ANY, Path, format_path, overlap, value_at
 from .._core.quantities import same_quantity
 from .._core.sensitive import exposed, masked
@@ -21,6 +19,7 @@ from .deletes import verify_delete
 from .diff import diff
 from .marks import marked
 from .model import Change, Manifest, Step
+from .probes import as_new_object
 from .refusals import cause_path, explain
 
 _WORDINGS = re.compile(
@@ -72,7 +71,7 @@ def silently_undone(context: Context, step: Step, target: Json, lost: list[Chang
     if any(change.op == "remove" for change in suspects):
         lean = context.lean(manifest.resource, live)
         suspects = [change for change in suspects if change.op != "remove" or value_at(lean, change.path) is not ABSENT]
-    fresh = _as_new_object(context, manifest, target) if suspects else None
+    fresh = as_new_object(context, manifest, target) if suspects else None
     if fresh is None:
         return []
     undone = []
@@ -83,18 +82,6 @@ def silently_undone(context: Context, step: Step, target: Json, lost: list[Chang
         elif change.op == "add" and anew is ABSENT and context.options.strict_fields:
             step.warnings.append(manifest.describe("the server does not store this field.", change.path))
     return undone
-
-
-def _as_new_object(context: Context, manifest: Manifest, target: Json) -> Json | None:
-    """A dry-run create under another name: of the manifest or, if that is only a part of an object, of the target."""
-    write = write_options(context.options.writer, dry_run=True, strict=False)
-    name = f"{manifest.ref.name[:40].rstrip('.-')}-kubeplan-probe"
-    whole = [] if context.options.state == "patched" else [new_object(context, manifest)]
-    for body in (*whole, context.lean(manifest.resource, target)):
-        with suppress(ApiError):
-            probe = with_metadata(without_held(manifest.ref, body, target), name=name)
-            return context.cluster.create(manifest.resource, probe, write, None)
-    return None
 
 
 def _is_plainly_harmless(manifest: Manifest, change: Change) -> bool:

@@ -9,8 +9,8 @@ from .._cluster.answers import ApiError
 from .._cluster.client import write_options
 from .._cluster.schemas import CRDS
 from .._core.objects import CRD
-from .._core.paths import remove_all
-from .._core.values import Json, canonical, dig
+from .._core.paths import remove_all, value_at
+from .._core.values import Json, canonical, dig, same
 from .._schema.defaults import with_defaults
 from .._schema.validate import validate
 from .context import Context
@@ -21,12 +21,15 @@ _PROBE_GROUP = "probe.kubeplan.invalid"
 _PROBED_FIELD = re.compile(r"openAPIV3Schema\.properties\[spec\]\.default(.*)")
 
 
-def check_locally(context: Context, manifest: Manifest, obj: Json) -> str:
+def check_locally(context: Context, manifest: Manifest, obj: Json, live: Json | None = None) -> str:
     """Raises what the schema finds wrong with `obj`, and says how far it was verified."""
     schema = context.schema(manifest.resource)
     if not schema:
         return "none"
+    # The server lets an update keep a value that has become invalid since it was stored.
     problems = validate(obj, schema)
+    stored = validate(live, schema) if live and problems else []
+    problems = [p for p in problems if p not in stored or not same(value_at(obj, p.path), value_at(live, p.path))]
     if not context.options.strict_fields:
         problems = [problem for problem in problems if problem.code not in ("unknown", "duplicate")]
     if problems:
@@ -42,6 +45,8 @@ def check_on_request(context: Context, manifest: Manifest) -> list[str]:
     if not (validation and schema):
         return []
     problems = validate(manifest.body, schema)
+    if context.options.state == "patched":
+        problems = [problem for problem in problems if problem.code != "required"]
     reported = [problem for problem in problems if validation.strict or problem.code != "unknown"]
     if reported and validation.fail_on_error:
         error = problems_error(manifest, reported)

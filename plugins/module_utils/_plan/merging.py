@@ -91,8 +91,9 @@ def json_patched(live: Json, operations: Sequence[Json]) -> Json:
         except (jsonpatch.JsonPatchException, jsonpatch.JsonPointerException):
             problem = "no such place in the object. Begin with /, add a parent first, and write / in a key as ~1"
         raise KubeplanError(f"json_patch[{number}] at {quote(pointer)}: {problem}.")
-    if not isinstance(dig(target, "metadata"), dict):
-        raise KubeplanError("json_patch may not remove the object's metadata.")
+    identity = (("apiVersion",), ("kind",), ("metadata", "name"), ("metadata", "namespace"))
+    if any(dig(target, *path) != dig(live, *path) for path in identity):
+        raise KubeplanError("json_patch may not change the object's apiVersion, kind, name or namespace.")
     return target
 
 

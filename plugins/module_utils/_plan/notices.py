@@ -82,8 +82,7 @@ def _undeclared(context: Context, step: Step, owners: Ownership, spared: list[Pa
     lean = context.secrets.hide(owners.lean)
     inside = Touched([Change("remove", path, ABSENT, ABSENT) for path in spared])
     leaving = Touched(step.changes)
-    return [
-        leaf
-        for leaf in diff(lean, {}, owners.claims, owners.shape)
-        if leaf.path in inside and leaf.path not in leaving and not is_always_kept(leaf.path)
-    ]
+    leaves = [leaf for leaf in diff(lean, {}, owners.claims, owners.shape) if leaf.path in inside]
+    # An empty map here is one that held only defaults.
+    leaves = [leaf for leaf in leaves if leaf.before != {} or value_at(owners.content, leaf.path) == {}]
+    return [leaf for leaf in leaves if leaf.path not in leaving and not is_always_kept(leaf.path)]

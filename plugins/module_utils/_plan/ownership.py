@@ -94,11 +94,12 @@ class Ownership:
         nobody = Manager("", Role.NOBODY)
         return Claims([*self.claims.trees, *((nobody, e.get("fieldsV1") or {}) for e in stored_entries(answer or {}))])
 
-    def reconcile(self, declared: Json, take_remnants: bool = False) -> Reconciliation:
+    def reconcile(self, declared: Json, take_remnants: bool = False, settled: tuple[Path, ...] = ()) -> Reconciliation:
+        """`settled` fields are left alone, as ignored ones are."""
         options = self._options
         sweep = Sweep(self.shape, self.ours and not options.keep_undeclared, take_remnants, self._is_default)
         pass_over = Reconciliation(sweep, options.conflicts == "yield", options.conflicts_with_anyone)
-        return pass_over.run(self.content, declared, self.claims, options.ignore_fields)
+        return pass_over.run(self.content, declared, self.claims, options.ignore_fields + settled)
 
     def recorded(self, fields: Json, released: Sequence[Path]) -> list[Json] | None:
         """managedFields with our Apply entry holding exactly `fields`; None if they need no write."""

@@ -12,7 +12,7 @@ from .._core.parallel import attempt_all
 from .._core.values import Json
 from .._manifests.documents import Document
 from .bundle import Bundle
-from .context import Context
+from .context import POLICY_KINDS, Context
 from .creates import plan_create
 from .inputs import has_generated_name, prepare
 from .model import Manifest, Plan, Skipped, Step
@@ -104,9 +104,11 @@ def _plan_objects(
         return plan_object(context, manifest, reading)
 
     steps = []
+    # Namespaces and CRDs go first, then quotas and limits: what happens to them decides how the rest is checked.
     homes = [manifest for manifest in manifests if stage_of(manifest) is Stage.HOMES]
-    # Namespaces and CRDs go first, since what happens to them decides how the rest can be checked.
-    for wave in (homes, [manifest for manifest in manifests if stage_of(manifest) is not Stage.HOMES]):
+    others = [manifest for manifest in manifests if stage_of(manifest) is not Stage.HOMES]
+    policies = [manifest for manifest in others if manifest.ref.group_kind in POLICY_KINDS]
+    for wave in (homes, policies, [manifest for manifest in others if manifest.ref.group_kind not in POLICY_KINDS]):
         for manifest, step in zip(wave, attempt_all(plan_one, wave, context.cluster.concurrency)):
             if isinstance(step, UnreachableError):
                 raise step
@@ -114,11 +116,17 @@ def _plan_objects(
                 skipped.append(Skipped(manifest.position, manifest.ref, error=step))
                 continue
             steps.append(step)
-            if step.new_object:
-                context.creating.add(step.ref)
-            if step.ref.group_kind == CRD and step.changed and step.expected:
-                context.changing_crds[step.ref] = step.expected
+            _note_effects(context, step)
     return steps
+
+
+def _note_effects(context: Context, step: Step) -> None:
+    if step.new_object:
+        context.creating.add(step.ref)
+    if step.changed and step.ref.group_kind == CRD and step.expected:
+        context.changing_crds[step.ref] = step.expected
+    if step.changed and step.ref.group_kind in POLICY_KINDS:
+        context.changing_policies.add(step.ref.namespace or step.ref.name)
 
 
 def _despite(context: Context, manifest: Manifest, error: ApiError) -> Json | None:

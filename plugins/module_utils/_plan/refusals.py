@@ -27,6 +27,7 @@ _NOT_FOUND = {
     ("scheduling.k8s.io", "PriorityClass"): re.compile(r"no PriorityClass with name (\S+) was found"),
     ("node.k8s.io", "RuntimeClass"): re.compile(r'RuntimeClass "([^"]+)" not found'),
 }
+_NAMESPACE_POLICY = re.compile("violates PodSecurity|(exceeded|failed) quota|(usage|ratio) per ")
 _WEBHOOK_SERVICE = re.compile(r"https://([\w-]+)\.([\w-]+)\.svc")
 
 
@@ -94,6 +95,11 @@ def missing_prerequisite(manifest: Manifest, error: ApiError) -> Ref | None:
     return None
 
 
+def unverified_warnings(manifest: Manifest, error: ApiError) -> list[str]:
+    cause = "is not answering" if error.is_webhook_down else "refuses dry runs" if error.is_dry_run_refused else ""
+    return [f"{manifest.ref} was checked against its schema only, since a webhook {cause}."] if cause else []
+
+
 def waits_for_the_plan(context: Context, manifest: Manifest, error: ApiError) -> bool:
     """Whether the server refused a dry run for want of something that this run has yet to make."""
     if error.is_webhook_down:
@@ -104,6 +110,8 @@ def waits_for_the_plan(context: Context, manifest: Manifest, error: ApiError) ->
         )
     if context.planned_schema(manifest.resource) and not error.is_from_admission:
         return error.is_bad_input or error.status == 404
+    if error.status == 403 and _NAMESPACE_POLICY.search(error.message):
+        return context.changes_policy_of(manifest.ref.namespace)
     # A controller makes each Namespace's default account a moment after the Namespace.
     missing = missing_prerequisite(manifest, error)
     return bool(

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from .._cluster.client import STRATEGIC_PATCH
 from .._core.errors import KubeplanError, combine
 from .._core.objects import content
-from .._core.paths import format_path
+from .._core.paths import Path, format_path
 from .._core.values import ABSENT, Json, same
+from .._manifests.cleaning import as_stored, text_map_problems
 from .context import Context
 from .ignored import graft
 from .merging import json_merge, json_patched, keyed_merge, overwritten
@@ -28,11 +29,17 @@ class Target:
 
 
 def build_target(
-    context: Context, manifest: Manifest, live: Json, owners: Ownership, declared: Json, take_remnants: bool = False
+    context: Context,
+    manifest: Manifest,
+    live: Json,
+    owners: Ownership,
+    declared: Json,
+    take_remnants: bool = False,
+    settled: tuple[Path, ...] = (),
 ) -> Target:
     options = context.options
     if options.mode is Mode.MANAGED:
-        reconciliation = owners.reconcile(declared, take_remnants)
+        reconciliation = owners.reconcile(declared, take_remnants, settled)
         if reconciliation.duplicates:
             problem = "{} is listed twice. Remove one."
             raise combine(
@@ -41,9 +48,12 @@ def build_target(
         return Target(reconciliation.target, reconciliation)
     if options.mode is Mode.JSON_PATCH:
         try:
-            return Target(content(json_patched(live, options.json_patch), manifest.resource.has_status))
+            patched = content(json_patched(live, options.json_patch), manifest.resource.has_status)
         except KubeplanError as error:
             raise manifest.error(str(error)) from None
+        if problems := [manifest.error(problem, path) for path, problem in text_map_problems(patched)]:
+            raise combine(problems)
+        return Target(as_stored(patched))
     declared = graft(declared, owners.content, options.ignore_fields)
     if options.mode is Mode.OVERWRITE:
         return Target(overwritten(owners.content, declared))

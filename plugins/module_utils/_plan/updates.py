@@ -5,7 +5,7 @@ from __future__ import annotations
 from .._cluster.answers import ApiError
 from .._cluster.client import JSON_PATCH, write_options
 from .._core.objects import LAST_APPLIED_PATH, MANAGED_BY_PATH, content, with_metadata, without_marks
-from .._core.paths import format_path, value_at
+from .._core.paths import Path, format_path, value_at
 from .._core.quantities import same_quantity
 from .._core.sensitive import Hidden, exposed, masked
 from .._core.values import ABSENT, Json, canonical, dig, is_zero, same
@@ -19,7 +19,8 @@ from .model import KNOWN_AFTER_APPLY, Change, Manifest, Patch, Step
 from .notices import add_notices
 from .ownership import in_current_version, new_entry, stored_entries
 from .patches import patch_to, send_patch
-from .refusals import explain, waits_for_the_plan
+from .probes import rewritten_at_creation
+from .refusals import explain, unverified_warnings, waits_for_the_plan
 from .targets import Target, build_target
 
 
@@ -38,6 +39,7 @@ class _Update:
         self.owners = context.ownership(self.resource, live)
         self.declared = marked(manifest.body, live, context.options)
         self.step = Step(manifest, live=live, expected=live, declared=self.declared)
+        self.settled: tuple[Path, ...] = ()
         self.target = self._build_target()
 
     def plan(self) -> Step:
@@ -50,7 +52,9 @@ class _Update:
         return step
 
     def _build_target(self, take_remnants: bool = False) -> Target:
-        return build_target(self.context, self.manifest, self.live, self.owners, self.declared, take_remnants)
+        return build_target(
+            self.context, self.manifest, self.live, self.owners, self.declared, take_remnants, self.settled
+        )
 
     def _is_at_target(self) -> bool:
         return not self.target.strategic and same(self.target.content, self.owners.content)
@@ -62,9 +66,21 @@ class _Update:
         try:
             answer = self._dry_run_with_fallbacks(self.stored)
         except ApiError as error:
-            self._refused(error)
-        else:
-            self._compare(answer)
+            if error.status != 422 or not self._settle(self._diff(self.target.content)):
+                self._refused(error)
+            return
+        self._compare(answer)
+
+    def _settle(self, changes: list[Change]) -> bool:
+        """Plans again if some of the changes would only undo what a webhook did when the object was created."""
+        if self.settled or not self.target.reconciliation:
+            return False
+        untouched = [change for change in changes if self.owners.claims.at(field_of(change.path)).ours() is not None]
+        self.settled = rewritten_at_creation(self.context, self.manifest, self.live, self.target.content, untouched)
+        if self.settled:
+            self.target = self._build_target()
+            self._plan_changes()
+        return bool(self.settled)
 
     def _dry_run_with_fallbacks(self, stored: Json) -> Json:
         try:
@@ -114,6 +130,7 @@ class _Update:
         if not (step.depends_on_plan or error.is_dry_run_refused or error.is_not_permitted):
             raise explain(context, self.manifest, error) from None
         self._estimate()
+        step.warnings += unverified_warnings(step.manifest, error) if step.changed else []
         if step.changed and error.is_not_permitted and not context.options.check_mode:
             raise explain(context, self.manifest, error) from None
 
@@ -124,6 +141,8 @@ class _Update:
         touched = Touched(effective)
         taken = [change for change in intended if change.path in touched]
         lost = [] if self.target.strategic else [change for change in intended if change.path not in touched]
+        if self._settle(taken):
+            return
         step.fingerprint = self._fingerprint(taken, effective)
         if undone := silently_undone(self.context, step, self.target.content, lost):
             plan_replace(self.context, step, undone, intended, undone=True)
@@ -131,14 +150,16 @@ class _Update:
         elif taken or (effective and self.target.strategic):
             step.action, step.changes, step.expected = "update", effective, answer
             if self.context.planned_schema(self.resource):
-                step.verified = check_locally(self.context, self.manifest, self.target.content)
+                step.verified = check_locally(self.context, self.manifest, self.target.content, self.owners.content)
 
     def _estimate(self) -> None:
         """The local diff, less what the server is known to undo or respell."""
         step, target = self.step, self.target.content
         intended = self._diff(target)
         step.changes = [change for change in intended if not self._is_moot(change)]
-        step.verified = check_locally(self.context, self.manifest, target) if step.changes else "none"
+        step.verified = (
+            check_locally(self.context, self.manifest, target, self.owners.content) if step.changes else "none"
+        )
         if step.changes:
             touched = Touched(step.changes)
             step.action = "update"

@@ -19,8 +19,8 @@ from .._plan.memory import RunMemory
 from .._plan.model import Plan
 from .._plan.options import Options
 from .._plan.planner import NOTHING_WRITTEN, make_plan
-from .._report.peer_wording import with_peer_wording
 from .._report.hiding import with_values_hidden
+from .._report.peer_wording import with_peer_wording
 from .._report.plan_data import plan_data
 from .._report.results import Presentation, Results, error_data
 from .._report.text import plan_text, step_lines

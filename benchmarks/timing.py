@@ -1,0 +1,88 @@
+"""Times whole commands of one tool against a new control plane."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from support.controlplane import ControlPlane
+from support.peer import install_peer
+
+OURS, PEER, KUBECTL = "kubeplan.core", "kubernetes.core", "kubectl"
+
+_COLLECTIONS = Path(__file__).resolve().parents[1] / ".cache"
+_TRIES = 3
+_ENOUGH_SECONDS = 20
+
+
+class Cost(NamedTuple):
+    seconds: float
+    # The largest process of the command.
+    megabytes: float
+
+
+class Track:
+    def __init__(self, plane: ControlPlane, folder: Path, tool: str) -> None:
+        self.plane = plane
+        self.folder = folder
+        self.tool = tool
+        self.kubeconfig = plane.kubeconfig()
+
+    def apply(self, files: Sequence[Path], preview: bool = False, tries: int = _TRIES) -> Cost:
+        if self.tool == KUBECTL:
+            words = [self.plane.bin / "kubectl", "diff" if preview else "apply", "--server-side"]
+            # `kubectl diff` exits with 1 when it finds a difference.
+            return self._best([*words, *(f"--filename={file}" for file in files)], tries, worst_code=int(preview))
+        module, options = "kubeplan.core.k8s_managed", {}
+        if self.tool == PEER:
+            module, options = "kubernetes.core.k8s", {"apply": True, "server_side_apply": {"field_manager": "peer"}}
+        tasks = [{module: {"src": str(file), "namespace": "default", **options}} for file in files]
+        return self._play(tasks, ["--check", "--diff"] if preview else [], tries)
+
+    def floor(self, task_count: int) -> Cost:
+        """What Ansible takes for as many tasks that do nothing."""
+        return self._play([{"ansible.builtin.assert": {"that": True, "quiet": True}}] * task_count, [], _TRIES)
+
+    def _play(self, tasks: list[dict[str, Any]], flags: list[str], tries: int) -> Cost:
+        playbook = self.folder / "play.json"
+        playbook.write_text(json.dumps([{"hosts": "localhost", "gather_facts": False, "tasks": tasks}]))
+        return self._best([Path(sys.executable).with_name("ansible-playbook"), *flags, playbook], tries)
+
+    def _best(self, words: list[Any], tries: int, worst_code: int = 0) -> Cost:
+        costs: list[Cost] = []
+        while len(costs) < tries and sum(cost.seconds for cost in costs) < _ENOUGH_SECONDS:
+            costs.append(self._run(words, worst_code))
+        return min(costs)
+
+    def _run(self, words: list[Any], worst_code: int) -> Cost:
+        environment = {
+            "PATH": os.environ["PATH"],
+            "LANG": "C.UTF-8",
+            "HOME": str(self.folder),
+            "KUBECONFIG": str(self.kubeconfig),
+            "ANSIBLE_COLLECTIONS_PATH": str(install_peer() if self.tool == PEER else _COLLECTIONS),
+        }
+        with tempfile.TemporaryFile() as output:
+            started = time.perf_counter()
+            process = subprocess.Popen(words, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+            _pid, status, usage = os.wait4(process.pid, 0)
+            seconds = time.perf_counter() - started
+            process.returncode = os.waitstatus_to_exitcode(status)
+            if not 0 <= process.returncode <= worst_code:
+                output.seek(0)
+                raise SystemExit(f"{self.tool} failed:\n{output.read().decode()[-2000:]}")
+        return Cost(seconds, usage.ru_maxrss / (1024 * 1024 if sys.platform == "darwin" else 1024))
+
+
+@contextmanager
+def new_track(tool: str) -> Iterator[Track]:
+    with tempfile.TemporaryDirectory() as name, ControlPlane(Path(name, "plane")) as plane:
+        yield Track(plane, Path(name), tool)

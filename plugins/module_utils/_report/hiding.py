@@ -1,0 +1,31 @@
+"""`hidden_fields` in a plan: a change is still named, since the run makes it, but its values are masked."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Sequence
+
+from .._core.paths import Path, value_at
+from .._core.sensitive import Hidden, Secrets, has_hidden
+from .._core.values import ABSENT
+from .._plan.model import Change, Plan, Step
+
+
+def with_values_hidden(plan: Plan, fields: Sequence[Path]) -> Plan:
+    if not fields:
+        return plan
+    return dataclasses.replace(
+        plan, steps=[_hidden(step, Secrets(fields)) if step.changes else step for step in plan.steps]
+    )
+
+
+def _hidden(step: Step, hider: Secrets) -> Step:
+    sides = [hider.hide(obj) for obj in (step.live, step.expected) if obj]
+
+    def hide(change: Change) -> Change:
+        if not any(has_hidden(value_at(side, change.path)) for side in sides):
+            return change
+        before, after = (value if value is ABSENT else Hidden(value) for value in (change.before, change.after))
+        return change._replace(before=before, after=after)
+
+    return dataclasses.replace(step, changes=list(map(hide, step.changes)))
