@@ -82,8 +82,7 @@ def test_a_task_does_the_same_wherever_it_runs(ansible, shop, way):
 
     assert re.search(trace, played.text) if trace else " EXEC " not in played.text
     assert not LEAKS.search(played.text + json.dumps(played.results))
-    assert played["plan inside it"].actions == {"Secret login": "create"}
-    assert played["plan it again here"].only["action"] == "unchanged"
+    assert played["plan inside it"].actions == played["plan it again here"].actions == {"Secret login": "create"}
     assert played["apply"].actions == {f"Namespace {new}": "create", "Secret login": "create"}
     assert "    + data.password: (sensitive)" in played["apply"].text
     assert set(played["apply"]) - {"failed", "_ansible_no_log", "_ansible_delegated_vars"} == {

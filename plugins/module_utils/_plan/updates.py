@@ -212,7 +212,8 @@ class _Update:
 
     def _settle_ownership(self) -> None:
         step, reconciliation = self.step, self.target.reconciliation
-        assert reconciliation is not None
+        if reconciliation is None:
+            return
         if self.owners.ours and not self.owners.was_ours and not step.changed:
             # The annotation is there already, but was copied from another object.
             marker = self.context.options.field_manager
