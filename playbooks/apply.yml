@@ -14,6 +14,7 @@
         src: >-
           {{ kubeplan_sources | select('search', '://') | list
              + kubeplan_sources | reject('search', '://') | map('expanduser') | map('realpath') | list }}
+        kubeconfig: "{{ kubeconfig | expanduser | realpath if kubeconfig is defined else omit }}"
         context: "{{ context | default(omit) }}"
         # Jinja has a function of this name, which is what an unset variable would give.
         namespace: "{{ namespace if namespace is string else omit }}"

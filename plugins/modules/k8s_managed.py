@@ -258,6 +258,10 @@ options:
 notes:
   - Paths look like C(spec.replicas), C(metadata.labels["app.kubernetes.io/name"]), C(containers[name=web].image)
     and C(args[0]). In options, C([*]) stands for every item.
+  - A local task runs in Ansible's own process. With C(become), C(async), another interpreter or another host it runs
+    as a module, with the same results, but about a second slower and with no progress lines while it waits.
+  - A preview knows what earlier tasks of the run planned for the same cluster on the same machine. Between the
+    controller and a delegate, the two tasks must be for one inventory host and name the same server and CA.
   - Ansible itself prints a loop's item, and from version 2.19 the playbook lines around a failed task. Keep secret
     values in variables or vaulted files, and loop over their names.
 seealso:

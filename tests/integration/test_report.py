@@ -2,11 +2,12 @@
 
 import json
 import re
+import subprocess
 from html.parser import HTMLParser
 
 import pytest
 
-from support.playbooks import Playbooks, managed
+from support.playbooks import Playbooks, doc_examples, managed
 from support.samples import config_map, deployment, secret
 
 HOSTILE = "</pre></details><img src=x>\n```\n[click](https://example.com) @everyone | **bold**\n"
@@ -113,6 +114,16 @@ def test_ci_can_tell_no_changes_from_a_plan_that_failed_and_from_a_failed_run(sh
     ]
     assert "Failed: another module on localhost" in text
     assert not re.search("not for the report|Unmentioned", markdown)
+
+
+def test_the_documented_script_exits_with_2_for_changes(shop, tmp_path):
+    ansible = Playbooks(shop.plane, tmp_path)
+    task = managed("new", definition=config_map(), namespace=shop.namespace)
+    ansible.write("site.yml", [{"hosts": "localhost", "gather_facts": False, "tasks": [task]}])
+    command = ["sh", "-c", doc_examples("reports.md", "sh")[-1]]
+    done = subprocess.run(command, cwd=tmp_path, env=ansible.environment(), input="", capture_output=True, check=False)
+    assert done.returncode == 2
+    assert b"Status: changes" in done.stdout
 
 
 def test_a_run_that_is_cut_short_leaves_no_older_verdict(reported, tmp_path):

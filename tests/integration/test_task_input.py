@@ -139,6 +139,11 @@ def test_the_shipped_playbook_previews_in_colour_and_reports_while_it_waits(ansi
     shop.run(definition=config_map(a="1", b="1"))
     ansible.write("manifests/all.yml", [config_map(a="2"), deployment()])
     options = ["-e", "src=manifests", "-e", f"namespace={shop.namespace}"]
+    ansible.write("viewer", shop.plane.kubeconfig("viewer").read_text())
+    assert (
+        "viewer"
+        in ansible.run("kubeplan.core.apply", *options, "-e", "kubeconfig=viewer", fails=True).results[0]["msg"]
+    )
 
     preview = ansible.run("kubeplan.core.apply", *options, "--check", "--diff", env={"ANSIBLE_FORCE_COLOR": "1"})
     assert f"\x1b[0;32m+ Deployment {shop.namespace}/web\x1b[0m" in preview.text
