@@ -31,6 +31,6 @@
   register: automation_account_result
 
 - name: Collect the token
-  ansible.builtin.import_tasks: token.yml
+  ansible.builtin.include_tasks: token.yml
   # Only a real run that waited has a duration. A preview has no token to wait for.
   when: automation_account_result.duration is defined
