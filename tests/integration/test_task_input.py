@@ -139,13 +139,11 @@ def test_the_shipped_playbook_previews_in_colour_and_reports_while_it_waits(ansi
     shop.run(definition=config_map(a="1", b="1"))
     ansible.write("manifests/all.yml", [config_map(a="2"), deployment()])
     options = ["-e", "src=manifests", "-e", f"namespace={shop.namespace}"]
-    ansible.write("viewer", shop.plane.kubeconfig("viewer").read_text())
-    assert (
-        "viewer"
-        in ansible.run("kubeplan.core.apply", *options, "-e", "kubeconfig=viewer", fails=True).results[0]["msg"]
-    )
+    options += ["-e", "kubeconfig=cluster"]
+    ansible.write("cluster", shop.plane.kubeconfig().read_text())
 
-    preview = ansible.run("kubeplan.core.apply", *options, "--check", "--diff", env={"ANSIBLE_FORCE_COLOR": "1"})
+    env = {"ANSIBLE_FORCE_COLOR": "1", "KUBECONFIG": "/nonexistent"}
+    preview = ansible.run("kubeplan.core.apply", *options, "--check", "--diff", env=env)
     assert f"\x1b[0;32m+ Deployment {shop.namespace}/web\x1b[0m" in preview.text
     assert "\x1b[0;33m    ~ data.a: " in preview.text
     assert "\x1b[0;31m    - data.b: " in preview.text
