@@ -58,7 +58,7 @@ demo: binaries
 	$(VENV)/bin/python demo/walkthrough.py
 
 bench: binaries
-	$(VENV)/bin/python benchmarks/run.py
+	$(VENV)/bin/python benchmarks/run.py $(CASES)
 
 binaries: setup
 	@$(VENV)/bin/python -m support.binaries

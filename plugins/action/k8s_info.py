@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from ..plugin_utils import _warm_start  # noqa: F401 - for its effect
+
+# isort: split
 from ..module_utils._core.values import Json
 from ..module_utils._tasks.info import gather
 from ..module_utils._tasks.run import Run

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from ansible import context
 
+from ..plugin_utils import _warm_start  # noqa: F401 - for its effect
+
+# isort: split
 from ..module_utils._core.errors import KubeplanError
 from ..module_utils._core.values import Json, dig
 from ..module_utils._manifests.documents import Source

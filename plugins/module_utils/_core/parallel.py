@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import threading
+from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from .errors import KubeplanError
@@ -13,19 +14,39 @@ Outcome = TypeVar("Outcome")
 
 
 def attempt_all(work: Callable[[Item], Outcome], items: Sequence[Item], limit: int) -> list[Outcome | KubeplanError]:
-    """Each item's outcome or explained failure, in the items' order."""
+    """Each item's outcome or explained failure, in the items' order.
 
-    def attempt(item: Item) -> Outcome | KubeplanError:
-        try:
-            return work(item)
-        except KubeplanError as error:
-            return error
+    Most items need no request and take less time than a future would cost, so threads share a plain queue.
+    """
+    waiting = deque(enumerate(items))
+    outcomes: dict[int, Outcome | KubeplanError] = {}
+    bugs: list[Exception] = []
 
-    if len(items) < 2 or limit < 2:
-        return [attempt(item) for item in items]
-    pool = ThreadPoolExecutor(min(limit, len(items)))
+    def drain() -> None:
+        while True:
+            try:
+                index, item = waiting.popleft()
+            except IndexError:
+                return
+            try:
+                outcomes[index] = work(item)
+            except KubeplanError as error:
+                outcomes[index] = error
+            except Exception as error:  # noqa: BLE001 - raised again in the calling thread
+                bugs.append(error)
+                waiting.clear()
+
+    helpers: list[threading.Thread] = []
     try:
-        return list(pool.map(attempt, items))
+        while len(helpers) < min(limit, len(items)) - 1 and waiting:
+            helpers.append(threading.Thread(target=drain, daemon=True))
+            helpers[-1].start()
+        drain()
+        for helper in helpers:
+            helper.join()
     finally:
         # After an interrupt, queued writes must not go on.
-        pool.shutdown(cancel_futures=True)
+        waiting.clear()
+    if bugs:
+        raise bugs[0]
+    return [outcomes[index] for index in range(len(items))]

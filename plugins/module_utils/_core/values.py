@@ -8,6 +8,8 @@ from typing import Any
 
 Json = dict[str, Any]
 
+_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), default=str)
+
 
 class _Absent:
     def __repr__(self) -> str:
@@ -36,7 +38,11 @@ def _booleans_agree(left: Any, right: Any) -> bool:
 def clone(value: Any, keep_nulls: bool = True) -> Any:
     """A deep copy in which no two parts are one object, as they can be after a YAML alias."""
     if isinstance(value, dict):
-        return {key: clone(item, keep_nulls) for key, item in value.items() if keep_nulls or item is not None}
+        return {
+            key: item if type(item) is str else clone(item, keep_nulls)
+            for key, item in value.items()
+            if keep_nulls or item is not None
+        }
     if isinstance(value, list):
         return [clone(item, keep_nulls) for item in value]
     # The server stores 2.0 as 2.
@@ -62,7 +68,7 @@ def is_zero(value: Any) -> bool:
 
 
 def canonical(value: Any) -> str:
-    return json.dumps(value, sort_keys=True, separators=(",", ":"), default=str)
+    return _CANONICAL.encode(value)
 
 
 def digest(value: Any) -> str:

@@ -24,6 +24,7 @@ def parse_item_key(text: str) -> Key:
     return Key(sorted((name, hashable(part)) for name, part in value.items()))
 
 
+@lru_cache(maxsize=4096)
 def format_item_key(key: Key) -> str:
     if key and key[0][0] == WHOLE_ITEM:
         return f"v:{key[0][1]}"

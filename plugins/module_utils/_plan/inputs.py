@@ -24,11 +24,14 @@ _SUFFIX_LETTERS = "bcdfghjklmnpqrstvwxz2456789"
 
 def prepare(context: Context, documents: Sequence[Document]) -> tuple[list[Manifest], list[Skipped]]:
     options = context.options
+    bodies = [document.body for document in documents]
+    if options.overrides:
+        bodies = [_filled(clone(body), options) for body in bodies]
+        if errors := apply_overrides(bodies, options.overrides):
+            raise combine(errors)
     # Under a merge, null removes a field. Otherwise it means "not declared".
-    bodies = [_filled(clone(document.body), options) for document in documents]
-    if errors := apply_overrides(bodies, options.overrides):
-        raise combine(errors)
-    documents = [Document(clone(b, options.mode is Mode.MERGE), d.origin) for b, d in zip(bodies, documents)]
+    bodies = [_filled(clone(body, keep_nulls=options.mode is Mode.MERGE), options) for body in bodies]
+    documents = [Document(body, document.origin) for body, document in zip(bodies, documents)]
     preparer = _Preparer(context, documents)
     manifests: dict[Ref, Manifest] = {}
     skipped = []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cached_property
 
 from .._core.objects import MANAGED_BY_PATH, content
 from .._core.paths import Key, Path, value_at
@@ -31,7 +31,7 @@ def holds_mark(obj: Json, path: tuple[str, str, str], field_manager: str) -> boo
 
 
 def is_ours(obj: Json, field_manager: str) -> bool:
-    return value_at(obj, MANAGED_BY_PATH) == field_manager and holds_mark(obj, MANAGED_BY_PATH, field_manager)
+    return dig(obj, *MANAGED_BY_PATH) == field_manager and holds_mark(obj, MANAGED_BY_PATH, field_manager)
 
 
 def new_entry(manager: str, operation: str, body: Json, fields: Json) -> Json:
@@ -66,7 +66,7 @@ class Ownership:
         self.content = content(live, has_status)
         self.shape = shape
         self._options = options
-        self._lean = lru_cache(maxsize=1)(lean)
+        self._lean = lean
         self.entries = stored_entries(live)
         # The server tracks nothing until something has an owner. Like it, credit what is there to an earlier tool.
         if not self.entries and (fields := all_fields(self.content, shape)):
@@ -77,7 +77,7 @@ class Ownership:
         self._managers = [classify(e, options.field_manager, options.hand_managers, with_helm) for e in self.entries]
         self.claims = Claims(zip(self._managers, map(self._tree, self.entries)))
 
-    @property
+    @cached_property
     def lean(self) -> Json:
         """The object without the server's defaults, which may take a request for its schema."""
         return self._lean()
