@@ -70,10 +70,10 @@ class Pace:
         time.sleep(_pause(attempt, retry_after))
         return True
 
-    def retry_unanswered(self, attempt: int, connected: bool) -> bool:
+    def retry_unanswered(self, attempt: int, connected: bool, sent_at: float) -> bool:
         now = time.monotonic()
         with self._changed:
-            self._outage_since = self._outage_since or now
+            self._outage_since = self._outage_since or sent_at
             outage = now - self._outage_since
         # An address that never answered is more likely wrong than restarting.
         patience = OUTAGE_SECONDS if self._reached else 1.0

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 import threading
+import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -68,15 +69,15 @@ class Transport:
             login = self._settings.credentials.current()
             try:
                 with self._pace.turn():
+                    sent_at = time.monotonic()
                     response = self._open(login, method, path, query, headers, self._timeout, body=data)
             except urllib3.exceptions.HTTPError as error:
-                connected = not isinstance(
-                    error, (urllib3.exceptions.ConnectTimeoutError, urllib3.exceptions.ProxyError)
-                )
+                connected = not _failed_to_connect(error)
                 uncertain |= connected
-                if _is_certificate_error(error) or not self._pace.retry_unanswered(tries[str(connected)], connected):
+                cause = "unanswered" if connected else "unconnected"
+                if _is_certificate_error(error) or not self._pace.retry_unanswered(tries[cause], connected, sent_at):
                     raise self._unreachable(error) from None
-                tries[str(connected)] += 1
+                tries[cause] += 1
                 continue
             self._pace.answered()
             answer = Answer(response.status, response.headers, response.data)
@@ -164,6 +165,10 @@ class Transport:
         if _is_certificate_error(error):
             remedy = "Give the cluster's CA as ca_cert, or in the kubeconfig."
         return UnreachableError(f"No answer from {self._settings.server}: {cause}. {remedy}")
+
+
+def _failed_to_connect(error: Exception) -> bool:
+    return isinstance(error, (urllib3.exceptions.ConnectTimeoutError, urllib3.exceptions.ProxyError))
 
 
 def _is_certificate_error(error: Exception) -> bool:

@@ -100,6 +100,12 @@ def unverified_warnings(manifest: Manifest, error: ApiError) -> list[str]:
     return [f"{manifest.ref} was checked against its schema only, since a webhook {cause}."] if cause else []
 
 
+def _crd_was_just_declared(context: Context, manifest: Manifest) -> bool:
+    """The server takes a moment to serve a CRD's new schema."""
+    resource = manifest.resource
+    return not resource.built_in and bool(context.memory.declarations(resource.crd_ref, context.options.field_manager))
+
+
 def waits_for_the_plan(context: Context, manifest: Manifest, error: ApiError) -> bool:
     """Whether the server refused a dry run for want of something that this run has yet to make."""
     if error.is_webhook_down:
@@ -110,6 +116,8 @@ def waits_for_the_plan(context: Context, manifest: Manifest, error: ApiError) ->
         )
     if context.planned_schema(manifest.resource) and not error.is_from_admission:
         return error.is_bad_input or error.status == 404
+    if _MALFORMED.search(error.message) and _crd_was_just_declared(context, manifest):
+        return True
     if error.status == 403 and _NAMESPACE_POLICY.search(error.message):
         return context.changes_policy_of(manifest.ref.namespace)
     # A controller makes each Namespace's default account a moment after the Namespace.
