@@ -17,6 +17,23 @@ releases:
       - description: Plan and apply any Kubernetes object
         name: k8s_managed
         namespace: ''
+    objects:
+      role:
+        - description: Manage an account for AWX or CI
+          name: automation_account
+          namespace: null
+        - description: Install, upgrade or remove cert-manager
+          name: cert_manager
+          namespace: null
+        - description: Manage a cert-manager Certificate
+          name: cert_manager_certificate
+          namespace: null
+        - description: Manage a cert-manager issuer and its credentials
+          name: cert_manager_issuer
+          namespace: null
+        - description: Manage a team's namespace
+          name: tenant_namespace
+          namespace: null
     plugins:
       callback:
         - description: One summary and report for all the plans of a run
