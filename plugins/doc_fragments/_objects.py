@@ -17,7 +17,6 @@ options:
     description:
       - Paths to leave out of the returned objects, such as C(metadata.managedFields).
       - A plan still names their changes, with the values masked.
-       
         To keep a value out of errors too, use O(sensitive_fields).
     type: list
     elements: str
