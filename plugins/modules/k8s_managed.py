@@ -251,7 +251,8 @@ options:
     description:
       - Whether RV(result) holds whole objects, or only their C(apiVersion), C(kind), name and namespace.
       - V(auto) returns whole objects for up to 25, unless several together pass 400,000 characters.
-        With O(reveal_secrets=true) it returns them for any number.
+        It leaves out a CustomResourceDefinition's schemas if they pass 10,000 characters.
+        With O(reveal_secrets=true) it means V(always).
     type: str
     choices: [auto, always, never]
     default: auto

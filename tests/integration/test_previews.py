@@ -243,6 +243,15 @@ def test_a_bad_field_is_named_on_create_and_on_update(shop, broken, expected):
         assert len(message) < 500
 
 
+def test_a_lone_crd_is_checked_by_its_own_write_and_returned_without_a_large_schema(shop):
+    large = crd(shop.group, fields(**{f"field{n}": "string" for n in range(500)}))
+    with no_writes(shop.plane):
+        assert "did you mean scope?" in shop.run(definition=large, set={"spec.scpoe": "x"}, fails=True)["msg"]
+
+    assert "schema" not in shop.converge(definition=large)["result"]["spec"]["versions"][0]
+    assert "schema" in shop.run(definition=large, return_objects="always")["result"]["spec"]["versions"][0]
+
+
 def test_kinds_may_be_short_and_an_ambiguous_one_is_an_error(shop):
     kind = f"K{shop.namespace}"
     shop.run(definition=crd(shop.group, kind=kind))

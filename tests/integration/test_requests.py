@@ -92,6 +92,15 @@ def test_the_cache_is_never_stale_after_a_crd_changes(shop):
     assert shop.converge(definition=gadget(shop.group, size=1)).only["namespace"] is None
 
 
+def test_a_kind_that_is_not_published_yet_is_waited_for(shop, gate):
+    shop.create(crd(shop.group))
+    status, served = shop.plane.request("GET", "/apis")
+    served["groups"] = [group for group in served["groups"] if group["name"] != shop.group]
+    gate.on(lambda request: request.path == "/apis", proxy.answer(status, served), times=2)
+
+    assert shop.info(kind="Gadget", api_version=f"{shop.group}/v1")["api_found"]
+
+
 def test_the_cache_is_per_identity_and_survives_damage(shop, tmp_path):
     shop.environ["KUBEPLAN_CACHE_DIR"] = str(tmp_path)
     shop.run(definition=config_map())

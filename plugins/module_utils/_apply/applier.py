@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import groupby
 
-from .._cluster.pacing import backoff
 from .._cluster.resources import resources_of_crd
 from .._core.errors import KubeplanError
 from .._core.objects import CRD, namespace_ref
@@ -23,7 +21,6 @@ from .waiting import Awaited, Waiter, WaitFailedError
 from .writer import PlanChangedError, Writer
 
 _ESTABLISH_SECONDS = 60
-_DISCOVERY_TRIES = 7
 # Some backends become ready only once their webhook is registered, so after this long it is registered first.
 _BACKEND_PATIENCE_SECONDS = 30
 
@@ -116,15 +113,14 @@ class _Applier:
                     step.result = awaited.obj
 
     def _await_crds(self, steps: list[Step]) -> None:
-        """The next stage or task may use the new kinds at once."""
+        """A new CRD that this task does not use is not waited for: discovery does that, in the task that needs it."""
+        used = {step.resource.crd_ref for step in self._steps if not step.resource.built_in}
+        steps = [step for step in steps if step.ref in used or step.action != "create" or self._options.wait]
         self._wait(steps, Waiter(self._context.cluster, _ESTABLISH_SECONDS, 0.2, self._progress).until_ready)
         wanted = {r[:5] for step in steps if not step.error for r in resources_of_crd(step.result or {})}
         discovery = self._context.cluster.discovery
-        for attempt in range(_DISCOVERY_TRIES if wanted else 0):
-            discovery.refresh(again=True)
-            if wanted <= {resource[:5] for resource in discovery.resources()}:
-                return
-            time.sleep(backoff(attempt - 2))
+        if wanted:
+            discovery.refresh_until(lambda: wanted <= {resource[:5] for resource in discovery.resources()})
 
     def _await_backends(self, steps: list[Step]) -> None:
         backends = [step for step in backends_of({step.resource for step in steps}, self._steps) if step.result]

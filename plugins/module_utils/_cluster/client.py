@@ -110,6 +110,8 @@ class Cluster:
 
     def apply_new(self, resource: Resource, body: Json, write: Mapping[str, str], about: str | None) -> Json:
         """A server-side apply that answers 409 if the object exists, since no object has resourceVersion 1."""
+        # An apply always refuses unknown fields. Asking for more only makes the server parse the body twice.
+        write = {**write, "fieldValidation": "Ignore"}
         return self.patch(resource, ref_of(body), with_metadata(body, resourceVersion="1"), _APPLY_PATCH, write, about)
 
     def patch(

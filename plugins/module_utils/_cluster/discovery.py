@@ -7,20 +7,24 @@ from __future__ import annotations
 
 import json
 import threading
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from .._core.errors import KubeplanError, did_you_mean
-from .._core.objects import split_api_version
+from .._core.objects import BUILT_IN_GROUPS, split_api_version
 from .._core.parallel import attempt_all
 from .._core.paths import printable
 from .._core.values import Json
 from .answers import ApiError
 from .cache import Cache
-from .resources import Resource
+from .pacing import backoff
+from .resources import CRDS, Resource
 from .transport import Transport
 
 _CACHE_NAME = "discovery-1"
+_NAMES_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
+_MOST_REFRESHES = 13
 _ROOTS = ("/api", "/apis")
 _AGGREGATED = "application/json;g=apidiscovery.k8s.io;v={};as=APIGroupDiscoveryList"
 _ACCEPT = f"{_AGGREGATED.format('v2')},{_AGGREGATED.format('v2beta1')},application/json"
@@ -59,6 +63,14 @@ class Discovery:
             self._fresh = True
             return self._resources != before
 
+    def refresh_until(self, satisfied: Callable[[], bool]) -> None:
+        """Gives the server a few seconds to publish a kind."""
+        for attempt in range(_MOST_REFRESHES):
+            self.refresh(again=True)
+            if satisfied():
+                return
+            time.sleep(backoff(attempt - 2, longest=1.0))
+
     def resources(self) -> list[Resource]:
         """All that is served now, each group's preferred version first."""
         self.refresh()
@@ -77,6 +89,9 @@ class Discovery:
         if not (found and (found[0].built_in or (api_version and found[0].kind == kind))):
             self.refresh()
             found = self._matches(kind, api_version, planned)
+        if not found and self._is_coming(kind, api_version):
+            self.refresh_until(lambda: bool(self._matches(kind, api_version, planned)))
+            found = self._matches(kind, api_version, planned)
         if len(found) == 1 or (found and found[0].built_in):
             return found[0]
         if found:
@@ -90,6 +105,19 @@ class Discovery:
             resource = self.resolve(kind, None, planned)
             return self.resolve(resource.kind, f"{resource.group}/{api_version}".lstrip("/"), planned)
         return self.resolve(kind, api_version, planned)
+
+    def _is_coming(self, kind: str, api_version: str | None) -> bool:
+        """Whether a CRD that looks like this kind's exists and is not served yet, as just after its creation."""
+        group = split_api_version(api_version)[0] if api_version else None
+        if group in BUILT_IN_GROUPS:
+            return False
+        try:
+            crds = self._transport.request("GET", CRDS.url(), headers={"Accept": _NAMES_ONLY}).json().get("items") or []
+        except ApiError:
+            return False
+        unserved = {crd["metadata"]["name"] for crd in crds} - {resource.crd_ref.name for resource in self._resources}
+        names = (name.partition(".") for name in unserved)
+        return any(plural.startswith(kind.lower()[:-1]) and group in (None, its) for plural, _dot, its in names)
 
     def _known(self, planned: Sequence[Resource]) -> list[Resource]:
         replaced = {resource.group_kind for resource in planned}

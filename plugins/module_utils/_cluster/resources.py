@@ -53,6 +53,9 @@ class Resource(NamedTuple):
         return "".join(f"/{quote(part, safe='')}" for part in parts)
 
 
+CRDS = Resource(CRD[0], "v1", CRD[1], "customresourcedefinitions", namespaced=False, has_status=True)
+
+
 def is_path_segment(name: str) -> bool:
     """Any other name would reach a different URL than its own."""
     return name not in ("", ".", "..") and "/" not in name and "%" not in name

@@ -5,15 +5,12 @@ from __future__ import annotations
 import threading
 from urllib.parse import parse_qsl, urlsplit
 
-from .._core.objects import CRD
 from .._core.values import Json, dig, digest
 from .._schema.resolve import schema_from_crd, schema_from_openapi
 from .answers import ApiError
 from .cache import Cache
-from .resources import Resource
+from .resources import CRDS, Resource
 from .transport import Transport
-
-CRDS = Resource(CRD[0], "v1", CRD[1], "customresourcedefinitions", namespaced=False, has_status=True)
 
 
 class Schemas:

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from .._cluster.answers import ApiError
 from .._cluster.client import Cluster
-from .._cluster.resources import Resource
-from .._cluster.schemas import CRDS
+from .._cluster.resources import CRDS, Resource
 from .._core.errors import KubeplanError
 from .._core.objects import CRD, NAMESPACE, SECRET, Ref, ref_of
 from .._core.parallel import attempt_all

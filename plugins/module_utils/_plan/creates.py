@@ -56,7 +56,7 @@ def plan_create(context: Context, manifest: Manifest, name_is_taken: bool = Fals
     if context.has_pending_home(manifest):
         step.depends_on_plan = True
         step.verified = _check_homeless(context, manifest, step)
-    else:
+    elif name_is_taken or not _is_its_own_check(context, manifest):
         _dry_run(context, step, body, name_is_taken)
     shape = context.shape(manifest.resource)
     if not step.expected:
@@ -75,6 +75,13 @@ def plan_create(context: Context, manifest: Manifest, name_is_taken: bool = Fals
             change for change in declared if all(change.path != other.path for other in assigned)
         ] + assigned
     return step
+
+
+def _is_its_own_check(context: Context, manifest: Manifest) -> bool:
+    """A CRD is slow to validate. If it is a run's only write, the server's refusal leaves nothing half done."""
+    options = context.options
+    alone = context.input_size == 1 and not (options.check_mode or options.bundle)
+    return alone and manifest.ref.group_kind == CRD
 
 
 def _dry_run(context: Context, step: Step, body: Json, name_is_taken: bool) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from .._cluster.answers import ApiError
 from .._cluster.client import write_options
-from .._cluster.schemas import CRDS
+from .._cluster.resources import CRDS
 from .._core.objects import CRD
 from .._core.paths import remove_all, value_at
 from .._core.values import Json, canonical, dig, same

@@ -9,15 +9,16 @@ from http import HTTPStatus
 from typing import Any
 
 from .._core.errors import KubeplanError
-from .._core.objects import content
+from .._core.objects import CRD, content
 from .._core.paths import Path, remove_all
 from .._core.sensitive import MASK, Hidden, Secrets, masked
-from .._core.values import Json, clone, dig, same
+from .._core.values import Json, clone, dig, same, without
 from .._plan.assigned import with_invented_as
 from .._plan.model import KNOWN_AFTER_APPLY, Plan, Skipped, Step
 from .._plan.options import Mode, Options
 
 _MOST_WHOLE_OBJECTS = 25
+_MOST_SCHEMA_CHARACTERS = 10_000
 # With the plan and its text, this keeps a result under AWX's limit of 700,000 characters.
 _MOST_CHARACTERS = 200_000
 
@@ -38,6 +39,14 @@ def without_fields(obj: Json, paths: Sequence[Path]) -> Json:
     for path in paths:
         remove_all(copy, path)
     return copy
+
+
+def _without_large_schemas(obj: Json) -> Json:
+    """Ansible takes longer to pass a large CRD's schema on than the task takes to check it."""
+    versions = dig(obj, "spec", "versions") if obj.get("kind") == CRD[1] else None
+    if not versions or len(json.dumps(versions)) <= _MOST_SCHEMA_CHARACTERS:
+        return obj
+    return {**obj, "spec": {**obj["spec"], "versions": [without(version, "schema") for version in versions]}}
 
 
 def error_data(error: KubeplanError, secrets: Secrets) -> Json:
@@ -79,7 +88,7 @@ class Results:
             return choice != "never"
         if len(steps) < 2 or len(steps) > _MOST_WHOLE_OBJECTS:
             return len(steps) < 2
-        return len(json.dumps([self._object(step) for step in steps])) <= 2 * _MOST_CHARACTERS
+        return len(json.dumps([_without_large_schemas(self._object(step)) for step in steps])) <= 2 * _MOST_CHARACTERS
 
     def _of_step(self, step: Step, whole: bool) -> Json:
         happened = self._options.check_mode or step.outcome == "done" or step.partly_done
@@ -125,6 +134,8 @@ class Results:
             namespace = {"namespace": step.ref.namespace} if step.ref.namespace else {}
             identity = {"apiVersion": step.resource.api_version, "kind": step.ref.kind}
             return {**identity, "metadata": {"name": step.ref.name, **namespace}}
+        if self._presentation.return_objects == "auto" and not self._presentation.reveal_secrets:
+            obj = _without_large_schemas(obj)
         obj = obj if self._presentation.reveal_secrets else self._secrets.mask(obj)
         return without_fields(obj, self._presentation.hidden_fields)
 
