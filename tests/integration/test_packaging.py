@@ -12,7 +12,8 @@ from support.samples import config_map
 
 
 def run(*words, cwd):
-    environ = {name: value for name, value in os.environ.items() if not name.startswith(("ANSIBLE_", "GIT_"))}
+    # Through PYTHONPATH, ansible-galaxy would find the checkout and call the collection installed.
+    environ = {k: value for k, value in os.environ.items() if not k.startswith(("ANSIBLE_", "GIT_", "PYTHONPATH"))}
     done = subprocess.run(words, cwd=cwd, env=environ, stdin=subprocess.DEVNULL, capture_output=True, check=False)
     assert done.returncode == 0, done.stderr.decode()
 

@@ -42,6 +42,7 @@ def pods(shop):
 
 
 def test_it_watches_and_reports_progress(shop, gate, unready):
+    gate.reset()
     with once(lambda: shop.progress, lambda: shop.set_status(unready, conditions=condition("Ready"))):
         result = shop.run(definition=unready, **WAIT)
 

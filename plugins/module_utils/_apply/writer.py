@@ -67,7 +67,9 @@ class Writer:
                     break
         step.outcome = "done"
         managed = self._context.options.mode is Mode.MANAGED and step.declared and step.ref.name
-        if step.result and managed and (step.records_ownership or (step.new_object and stored_entries(step.result))):
+        # An apply records just what it was sent, but a replacement may carry the old object's replicas too.
+        carried_over = step.new_object is not None and step.new_object is not step.declared
+        if step.result and managed and (step.records_ownership or carried_over):
             step.result = record_ownership(self._context, step, step.result)
 
     def _is_race(self, step: Step, error: ApiError) -> bool:

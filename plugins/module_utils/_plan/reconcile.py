@@ -101,8 +101,8 @@ class Reconciliation:
         if not target and live is not held and (declared or (self.shape.built_in and path[-1] in OPEN_MAPS)):
             # All of it is ignored, or the server would not store it.
             return live, fields or _claim_if_held(claims)
-        # A map that is declared empty is ours to claim, until someone else puts something in it.
-        unshared = not held or all(manager.role is Role.US for manager in claims.managers())
+        # A map that is declared empty is ours to claim, until a controller puts something in it.
+        unshared = not held or not any(manager.protects for manager in claims.managers())
         return target, fields or ({} if unshared and not declared else _claim_if_held(claims))
 
     def _list(
