@@ -5,7 +5,7 @@ import json
 import ansible_runner
 import pytest
 
-from support.binaries import kubernetes_version
+from support.marks import needs_real_releases
 from support.playbooks import Playbooks, doc_examples, managed
 from support.samples import config_map, secret
 
@@ -116,7 +116,7 @@ def test_the_artifacts_of_slices_can_be_merged(awx, shop):
     assert all(shop.get(config_map(name)) for name in hosts)
 
 
-@pytest.mark.skipif(int(kubernetes_version().split(".")[1]) < 32, reason="these releases need Kubernetes 1.32")
+@needs_real_releases
 def test_real_releases_stay_under_the_size_limits(empty_plane, corpus, tmp_path):
     awx = Awx(empty_plane, tmp_path)
     settings = "[defaults]\ncallbacks_enabled = kubeplan.core.plan\n[callback_kubeplan]\nreport = plan.md\n"

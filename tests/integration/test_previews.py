@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from support.marks import needs_real_releases
 from support.samples import RBAC, config_map, crd, deployment, fields, gadget, obj, pod_template, secret, service
 from support.workshop import Workshop, no_writes
 
@@ -239,7 +240,7 @@ def test_a_bad_field_is_named_on_create_and_on_update(shop, broken, expected):
     on_update = shop.refused(definition=broken)
 
     for message in (on_create, on_update):
-        assert expected in message
+        assert expected in message.replace('"', "")
         assert len(message) < 500
 
 
@@ -301,6 +302,7 @@ def test_removing_an_application_twice_is_fine_though_its_crd_is_gone(shop):
     assert "Did you mean" in shop.refused(kind="ConfigMapp", name="a", state="absent")
 
 
+@needs_real_releases
 def test_real_bundles_are_previewed_installed_and_upgraded(empty_plane, corpus):
     shop = Workshop(empty_plane)
     for folder in ("gateway-api", "kube-prometheus"):

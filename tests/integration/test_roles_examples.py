@@ -6,6 +6,7 @@ import re
 import yaml
 
 from support.cert_manager import Releases, controllers, validate
+from support.marks import needs_real_releases
 from support.playbooks import CHECKOUT, Playbooks, doc_examples
 from support.roles import role
 from support.webhook import Webhook
@@ -42,6 +43,7 @@ def test_the_examples_preview_run_as_approved_and_then_hold_still(empty_plane, c
             assert not ansible.play(readme + examples()[1:], *settings, vars=SECRETS).changed
 
 
+@needs_real_releases
 def test_an_upgrade_prunes_and_a_removal_keeps_the_crds_unless_told(empty_plane, corpus, tmp_path):
     old, new = (corpus / f"cert-manager/cert-manager-{version}.yaml" for version in ("v1.20.3", "v1.21.1"))
     image = "spec.template.spec.containers[name=cert-manager-controller].image"

@@ -15,6 +15,7 @@ import yaml
 from ansible_collections.kubeplan.core.plugins.module_utils._cluster.pacing import MOST_ERROR_RETRIES
 
 from .controlplane import ControlPlane
+from .marks import RELEASES_FIT
 from .proxy import KeepAliveHandler, LoopbackServer
 from .webhook import Webhook, allow, deny
 
@@ -27,7 +28,11 @@ _READY = {"conditions": [{"type": "Ready", "status": "True"}]}
 
 def read_release(corpus: Path, version: str) -> list[Json]:
     text = (corpus / "cert-manager" / f"cert-manager-{version}.yaml").read_text()
-    return list(filter(None, yaml.load_all(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))))
+    objects = list(filter(None, yaml.load_all(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))))
+    for crd in (o for o in objects if o["kind"] == "CustomResourceDefinition" and not RELEASES_FIT):
+        for served in crd["spec"]["versions"]:
+            served.pop("selectableFields", None)
+    return objects
 
 
 class Releases(LoopbackServer):
