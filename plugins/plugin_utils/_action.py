@@ -78,7 +78,7 @@ class EngineAction(ActionBase):
         if MISSING or not self.is_local() or self._connection.become or self._task.async_val:
             return False
         interpreter = self._chosen_interpreter()
-        return not interpreter or _identity(interpreter) == _identity(sys.executable)
+        return not interpreter or interpreter == sys.executable or _identity(interpreter) == _identity(sys.executable)
 
     def search_path(self) -> list[str]:
         return [*map(str, self._task.get_search_path()), str(self._loader.get_basedir())]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import fcntl
-import fnmatch
 import os
 import time
 from collections.abc import Iterator, Sequence
@@ -40,11 +39,15 @@ class MemoryStore:
 
     def read(self, server: str | None = None) -> list[Note]:
         """The notes on one server, or on all, oldest first."""
-        machines = ["*"] if self._machine == _CONTROLLER else [self._machine, _CONTROLLER]
-        patterns = [f"kubeplan-{machine}-{_short(server) if server else '*'}" for machine in machines]
+        ending = f"-{_short(server)}" if server else ""
         found = []
-        for name in (name for pattern in patterns for name in fnmatch.filter(os.listdir(C.DEFAULT_LOCAL_TMP), pattern)):
-            is_own = name.split("-")[1] == self._machine
+        for name in os.listdir(C.DEFAULT_LOCAL_TMP):
+            if not (name.startswith("kubeplan-") and name.endswith(ending)):
+                continue
+            machine = name.split("-")[1]
+            is_own = machine == self._machine
+            if not (is_own or _CONTROLLER in (machine, self._machine)):
+                continue
             with _locked(name) as file:
                 records = [record.split(" ", 3) for record in file.read().split("\n")[:-1]]
             found += [

@@ -1,12 +1,15 @@
-"""Imported by an action plugin ahead of the engine, once and before Ansible forks, to spare each run some work."""
+"""Imported by an action plugin ahead of the engine, once and before Ansible forks, to spare each task some work."""
 
 from __future__ import annotations
 
-import ssl
+import gc
+import multiprocessing
+import os
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from importlib.machinery import FileFinder, ModuleSpec, SourceFileLoader
+
+from ansible import context
 
 _ENGINE = f"{__name__.rsplit('.', 2)[0]}.module_utils._"
 
@@ -21,12 +24,16 @@ class _CachingFinder:
         return FileFinder(path[0], (SourceFileLoader, [".py"])).find_spec(name)
 
 
-def _start_openssl() -> None:
-    """OpenSSL loads its algorithms on first use, which each task would otherwise pay for. Nothing is sent."""
-    handshake = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).wrap_bio(ssl.MemoryBIO(), ssl.MemoryBIO(), server_hostname="a")
-    with suppress(ssl.SSLError):
-        handshake.do_handshake()
+def _start_keeper() -> None:
+    from ..module_utils._wire.kept import KEEPER  # noqa: PLC0415 - once the finder is in place
+
+    if os.environ.get("KUBEPLAN_KEEP_CONNECTIONS", "").lower() not in ("false", "no", "off", "0"):
+        KEEPER.start()
 
 
 sys.meta_path.insert(0, _CachingFinder)
-_start_openssl()
+# Tools such as ansible-doc and ansible-lint import plugins too, and have no forks.
+if "forks" in context.CLIARGS and multiprocessing.parent_process() is None:
+    # Ansible's own objects last the whole run. Walking them copies their pages in each fork, and slows the exit.
+    gc.freeze()
+    _start_keeper()

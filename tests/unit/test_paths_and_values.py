@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from ansible_collections.kubeplan.core.plugins.module_utils._cluster.pools import bypasses_proxy
+from ansible_collections.kubeplan.core.plugins.module_utils._cluster.settings import bypasses_proxy
 from ansible_collections.kubeplan.core.plugins.module_utils._core.errors import KubeplanError
 from ansible_collections.kubeplan.core.plugins.module_utils._core.paths import ANY, Key, find, format_path, parse_path
 from ansible_collections.kubeplan.core.plugins.module_utils._core.quantities import same_quantity

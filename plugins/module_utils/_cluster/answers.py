@@ -4,23 +4,17 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from .._core.errors import KubeplanError
 from .._core.values import Json, dig
+from .._wire.messages import Response
 
 # The server answers 500 to these, though the input is at fault.
 _BAD_INPUT = re.compile(r"failed to create typed (patch|live) object|failed to create manager for existing fields")
 
 
-@dataclass
-class Answer:
-    status: int
-    headers: Mapping[str, str]
-    data: bytes
-
+class Answer(Response):
     def json(self) -> Json:
         try:
             parsed = json.loads(self.data)

@@ -159,7 +159,7 @@ class Discovery:
         body = answer.json()
         if body.get("kind") != "APIGroupDiscoveryList":
             return self._fetch_each_version(root, body)
-        found: Json = {"etag": answer.headers.get("ETag"), "resources": [], "unreadable": []}
+        found: Json = {"etag": answer.headers.get("etag"), "resources": [], "unreadable": []}
         for group in body.get("items") or []:
             name = group.get("metadata", {}).get("name", "")
             for version in group.get("versions") or []:

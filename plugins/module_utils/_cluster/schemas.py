@@ -60,6 +60,6 @@ class Schemas:
             # Asked for without its hash, which the server redirects if the document has changed since.
             answer = self._transport.request("GET", f"/openapi/v3/{name}")
             document = answer.json()
-            if query.get("hash", "-") in answer.headers.get("ETag", ""):
+            if query.get("hash", "-") in answer.headers.get("etag", ""):
                 self._cache.store(cache_name, answer.data)
         return document

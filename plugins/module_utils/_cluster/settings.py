@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ipaddress
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -93,6 +94,19 @@ def load_settings(options: Mapping[str, Any], environ: Mapping[str, str]) -> Set
             "In AWX, tick Verify SSL on the credential and give it the cluster's CA."
         )
     return settings
+
+
+def bypasses_proxy(host: str, no_proxy: str) -> bool:
+    for entry in filter(None, (part.strip() for part in no_proxy.split(","))):
+        domain = entry.lstrip("*.")
+        if entry == "*" or host == domain or host.endswith(f".{domain}"):
+            return True
+        try:
+            if ipaddress.ip_address(host) in ipaddress.ip_network(entry, strict=False):
+                return True
+        except ValueError:
+            continue
+    return False
 
 
 def _with_variables(options: Mapping[str, Any], environ: Mapping[str, str]) -> Json:

@@ -8,28 +8,32 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import closing, suppress
+from itertools import count
 from typing import Any
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
 from .._core.errors import KubeplanError
-from .._core.libraries import urllib3
 from .._core.values import Json
+from .._wire.kept import KEEPER
+from .._wire.messages import CONNECT_SECONDS, Endpoint, Link, NoAnswerError, Request
+from .._wire.pool import Pool, own_link
 from .answers import Answer, ApiError, UnreachableError
 from .credentials import Login
 from .pacing import Pace
-from .pools import make_pool
-from .settings import Settings
+from .settings import Settings, bypasses_proxy
 
-_CONNECT_SECONDS = 10
 _MOST_RENEWALS = 2
+# Enough for a small task. One with many requests makes its other connections itself.
+_MOST_KEPT_LINKS = 4
 _WARNING = re.compile(r'299 \S+ "((?:[^"\\]|\\.)*)"')
 # Apply bodies are parsed as YAML, which alters or refuses these when raw, and refuses escaped surrogate pairs.
 _NEEDS_ESCAPE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_COMPACT = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 def encode_body(body: Any) -> bytes:
-    text = json.dumps(body, ensure_ascii=False, separators=(",", ":"))
-    return _NEEDS_ESCAPE.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode()
+    return _NEEDS_ESCAPE.sub(lambda match: f"\\u{ord(match[0]):04x}", _COMPACT.encode(body)).encode()
 
 
 class Transport:
@@ -41,13 +45,19 @@ class Transport:
             usable = False
         if not usable or address.username:
             raise KubeplanError("host must be a URL such as https://cluster.example.com:6443, with no user name in it.")
+        for header, value in settings.impersonation:
+            if not value.isprintable():
+                raise KubeplanError(f"The name for {header} holds a line break or a control character. Remove it.")
         self._settings = settings
-        self._pool_size = concurrency
         self._timeout = timeout
         self._pace = Pace(concurrency)
+        # A gateway such as Rancher's serves each cluster under a path.
+        self._prefix = quote(address.path, safe="/%:@!$&'()*+,;=")
+        self._proxy = None if bypasses_proxy(address.hostname or "", settings.no_proxy) else settings.proxy
         # Compression costs more than it saves on loopback.
         self._compress = address.hostname not in ("127.0.0.1", "localhost", "::1")
-        self._pools: dict[str | None, Any] = {}
+        self._pool = Pool(concurrency, self._new_link)
+        self._links_made = count()
         self._lock = threading.Lock()
         # The server's Warning headers, each with the objects that it was about.
         self.warnings: dict[str, set[str]] = {}
@@ -62,25 +72,25 @@ class Transport:
         about: str | None = None,
     ) -> Answer:
         """The answer, or ApiError for a refusal. The server's warnings are kept if the request is `about` something."""
-        data = None if body is None else encode_body(body)
+        target, data = self._target(path, query), None if body is None else encode_body(body)
+        headers = {**(headers or {}), "Accept-Encoding": "gzip" if self._compress else "identity"}
         tries: Counter[str] = Counter()
         uncertain = False
         while True:
             login = self._settings.credentials.current()
+            request = Request(method, target, self._headers(login, headers), data, self._timeout)
             try:
                 with self._pace.turn():
                     sent_at = time.monotonic()
-                    response = self._open(login, method, path, query, headers, self._timeout, body=data)
-            except urllib3.exceptions.HTTPError as error:
-                connected = not _failed_to_connect(error)
-                uncertain |= connected
-                cause = "unanswered" if connected else "unconnected"
-                if _is_certificate_error(error) or not self._pace.retry_unanswered(tries[cause], connected, sent_at):
+                    answer = Answer(*self._pool.send(self._endpoint(login), request))
+            except NoAnswerError as error:
+                uncertain |= error.sent
+                cause = "unanswered" if error.sent else "unconnected"
+                if error.distrust or not self._pace.retry_unanswered(tries[cause], error.sent, sent_at):
                     raise self._unreachable(error) from None
                 tries[cause] += 1
                 continue
             self._pace.answered()
-            answer = Answer(response.status, response.headers, response.data)
             if about is not None:
                 self._keep_warnings(answer, about)
             if answer.status < 300 or answer.status == 304:
@@ -93,24 +103,21 @@ class Transport:
     def events(self, path: str, query: Mapping[str, Any], seconds: int) -> Iterator[Json]:
         """A watch's events. It ends quietly when its time is up or its connection breaks."""
         login = self._settings.credentials.current()
-        query = {**query, "watch": "true", "timeoutSeconds": seconds}
-        try:
-            response = self._open(login, "GET", path, query, None, seconds + _CONNECT_SECONDS, preload_content=False)
-            try:
-                if response.status >= 300:
-                    raise ApiError.of(Answer(response.status, response.headers, response.read()))
-                pending = b""
-                for chunk in response.stream(None if response.chunked else 1):
-                    *lines, pending = (pending + chunk).split(b"\n")
-                    yield from (Answer(200, {}, line).json() for line in lines if line.strip())
-            finally:
-                response.close()
-        except urllib3.exceptions.HTTPError:
-            return
+        target = self._target(path, {**query, "watch": "true", "timeoutSeconds": seconds})
+        headers = self._headers(login, {"Accept-Encoding": "identity"})
+        request = Request("GET", target, headers, None, seconds + CONNECT_SECONDS)
+        with suppress(NoAnswerError), closing(own_link(self._endpoint(login), request.seconds)) as link:
+            pieces = link.stream(request)
+            head = next(pieces)
+            if head.status >= 300:
+                raise ApiError.of(Answer(head.status, head.headers, b"".join(piece.data for piece in pieces)))
+            pending = b""
+            for piece in pieces:
+                *lines, pending = (pending + piece.data).split(b"\n")
+                yield from (Answer(200, {}, line).json() for line in lines if line.strip())
 
     def close(self) -> None:
-        for pool in list(self._pools.values()):
-            pool.clear()
+        self._pool.close()
 
     def _retry(self, refusal: ApiError, answer: Answer, login: Login, tries: Counter[str]) -> bool:
         cause = {401: "login", 429: "throttled"}.get(refusal.status, "error")
@@ -119,57 +126,36 @@ class Transport:
         if cause == "login":
             return attempt < _MOST_RENEWALS and self._settings.credentials.renew(login)
         if cause == "throttled":
-            return self._pace.retry_throttled(attempt, answer.headers.get("Retry-After"))
-        return refusal.is_transient and self._pace.retry_error(attempt, answer.headers.get("Retry-After"))
+            return self._pace.retry_throttled(attempt, answer.headers.get("retry-after"))
+        return refusal.is_transient and self._pace.retry_error(attempt, answer.headers.get("retry-after"))
 
-    def _open(
-        self,
-        login: Login,
-        method: str,
-        path: str,
-        query: Mapping[str, Any] | None,
-        extra_headers: Mapping[str, str] | None,
-        seconds: float,
-        **options: Any,
-    ) -> Any:
-        headers = {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "kubeplan"}
-        headers.update(extra_headers or {})
-        if self._compress and options.get("preload_content", True):
-            headers["Accept-Encoding"] = "gzip"
+    def _new_link(self, endpoint: Endpoint, seconds: float) -> Link:
+        kept = KEEPER.link(endpoint) if next(self._links_made) < _MOST_KEPT_LINKS else None
+        return kept or own_link(endpoint, seconds)
+
+    def _endpoint(self, login: Login) -> Endpoint:
+        settings = self._settings
+        trust = settings.verify, settings.ca_pem, settings.tls_server_name
+        proxy_headers = tuple(settings.proxy_headers.items())
+        return Endpoint(settings.server, *trust, login.certificate, login.key, self._proxy, proxy_headers)
+
+    def _target(self, path: str, query: Mapping[str, Any] | None) -> str:
+        parameters = urlencode({name: value for name, value in (query or {}).items() if value not in (None, "")})
+        return self._prefix + path + (f"?{parameters}" if parameters else "")
+
+    def _headers(self, login: Login, extra: Mapping[str, str]) -> list[tuple[str, str]]:
+        headers = {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "kubeplan", **extra}
         if login.authorization:
             headers["Authorization"] = login.authorization
-        sent: Any = headers
-        if self._settings.impersonation:
-            # Each group needs a header line of its own.
-            sent = urllib3.response.HTTPHeaderDict(headers)  # type: ignore[attr-defined]
-            for name, value in self._settings.impersonation:
-                sent.add(name, value)
-        parameters = urlencode({name: value for name, value in (query or {}).items() if value not in (None, "")})
-        url = self._settings.server + path + (f"?{parameters}" if parameters else "")
-        timeout = urllib3.Timeout(connect=min(_CONNECT_SECONDS, seconds), read=seconds)
-        with self._lock:
-            if login.certificate not in self._pools:
-                self._pools[login.certificate] = make_pool(self._settings, login, self._pool_size)
-            pool = self._pools[login.certificate]
-        # This sends the URL and the body as they are. ansible-test mistakes its plainer twin for urllib's.
-        return pool.request_encode_url(method, url, redirect=False, headers=sent, timeout=timeout, **options)
+        return [*headers.items(), *self._settings.impersonation]
 
     def _keep_warnings(self, answer: Answer, about: str) -> None:
-        for quoted in _WARNING.findall(answer.headers.get("Warning") or ""):
+        for quoted in _WARNING.findall(answer.headers.get("warning") or ""):
             with self._lock:
                 self.warnings.setdefault(re.sub(r"\\(.)", r"\1", quoted), set()).add(about)
 
-    def _unreachable(self, error: Exception) -> UnreachableError:
-        cause = re.sub(r"^.*?(<urllib3\S+ object at \w+>|\(host=[^)]*\))[:,] ", "", str(error))
+    def _unreachable(self, error: NoAnswerError) -> UnreachableError:
         remedy = "Check the address, the network and any proxy."
-        if _is_certificate_error(error):
+        if error.distrust:
             remedy = "Give the cluster's CA as ca_cert, or in the kubeconfig."
-        return UnreachableError(f"No answer from {self._settings.server}: {cause}. {remedy}")
-
-
-def _failed_to_connect(error: Exception) -> bool:
-    return isinstance(error, (urllib3.exceptions.ConnectTimeoutError, urllib3.exceptions.ProxyError))
-
-
-def _is_certificate_error(error: Exception) -> bool:
-    return isinstance(error, urllib3.exceptions.SSLError) and bool(re.search("(?i)certificate|hostname", str(error)))
+        return UnreachableError(f"No answer from {self._settings.server}: {error.cause}. {remedy}")

@@ -4,27 +4,20 @@ from __future__ import annotations
 
 import importlib.util
 
-_missing = []
+MISSING: list[str] = []
 
 # Importing `kubernetes` takes half a second, so it is loaded only for the credentials that need it.
 if importlib.util.find_spec("kubernetes") is None:
-    _missing.append("kubernetes")
-try:
-    import urllib3
-except ImportError:
-    urllib3 = None  # type: ignore[assignment]
-    _missing.append("kubernetes")
+    MISSING.append("kubernetes")
 try:
     import yaml
 except ImportError:
     yaml = None  # type: ignore[assignment]
-    _missing.append("PyYAML")
+    MISSING.append("PyYAML")
 try:
     import jsonpatch
 except ImportError:
     jsonpatch = None  # type: ignore[assignment]
-    _missing.append("jsonpatch")
+    MISSING.append("jsonpatch")
 
-MISSING = list(dict.fromkeys(_missing))
-
-__all__ = ["MISSING", "jsonpatch", "urllib3", "yaml"]
+__all__ = ["MISSING", "jsonpatch", "yaml"]

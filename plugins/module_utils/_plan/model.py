@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -135,5 +134,6 @@ class Plan:
         return digest([self.server, signatures])[:32]
 
     def summary(self) -> dict[str, int]:
-        counts = Counter(step.action for step in self.steps)
-        return {**{name: counts[action] for action, name in _COUNTED_AS.items()}, "unchanged": counts["unchanged"]}
+        actions = [step.action for step in self.steps]
+        counts = {name: actions.count(action) for action, name in _COUNTED_AS.items()}
+        return {**counts, "unchanged": actions.count("unchanged")}

@@ -1,0 +1,76 @@
+"""A connection straight to the API server."""
+
+from __future__ import annotations
+
+import select
+import socket
+import ssl
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from urllib.parse import urlsplit
+
+from .framing import FramingError, Head, encode_request, read_body, read_head
+from .messages import CONNECT_SECONDS, Endpoint, NoAnswerError, Request, Response
+from .tls import is_distrust, tls_context
+
+_GZIP = 16 + zlib.MAX_WBITS
+
+
+class DirectLink:
+    def __init__(self, endpoint: Endpoint, seconds: float) -> None:
+        address = urlsplit(endpoint.server)
+        context = tls_context(endpoint) if address.scheme == "https" else None
+        with _as_no_answer(sent=False):
+            self._host = address.netloc if address.netloc.isascii() else address.netloc.encode("idna").decode()
+            port = address.port or (443 if context else 80)
+            self._socket = socket.create_connection((address.hostname, port), min(CONNECT_SECONDS, seconds))
+            self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            if context:
+                name = (endpoint.tls_server_name or address.hostname or "").rstrip(".")
+                self._socket = context.wrap_socket(self._socket, server_hostname=name)
+        self._stream = self._socket.makefile("rb")
+        self._reusable = True
+
+    def send(self, request: Request) -> Response:
+        with _as_no_answer(sent=True):
+            head = self._ask(request)
+            data = b"".join(read_body(self._stream, head))
+            if data and head.headers.get("content-encoding") == "gzip":
+                data = zlib.decompress(data, _GZIP)
+        self._reusable = head.reusable
+        return Response(head.status, head.headers, data)
+
+    def stream(self, request: Request) -> Iterator[Response]:
+        """The answer in pieces, of which the first is empty."""
+        with _as_no_answer(sent=True):
+            head = self._ask(request)
+            yield Response(head.status, head.headers, b"")
+            yield from (Response(head.status, head.headers, piece) for piece in read_body(self._stream, head))
+
+    def is_usable(self) -> bool:
+        # An idle connection has something to read only once the server has closed it.
+        poller = select.poll()
+        poller.register(self._socket, select.POLLIN)
+        return self._reusable and not poller.poll(0)
+
+    def close(self) -> None:
+        self._stream.close()
+        self._socket.close()
+
+    def _ask(self, request: Request) -> Head:
+        self._reusable = False
+        if self._socket.gettimeout() != request.seconds:
+            self._socket.settimeout(request.seconds)
+        # A server that refuses a large body may hang up on it, having said why.
+        with suppress(BrokenPipeError, ConnectionResetError, ssl.SSLEOFError):
+            self._socket.sendall(encode_request(request, self._host))
+        return read_head(self._stream)
+
+
+@contextmanager
+def _as_no_answer(sent: bool) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, FramingError, zlib.error) as error:
+        raise NoAnswerError(str(error), sent, isinstance(error, ssl.SSLError) and is_distrust(error)) from None

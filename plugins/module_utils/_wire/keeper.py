@@ -1,0 +1,64 @@
+"""The keeper: a process that holds a run's connections, since each task is a fork and a TLS session dies with it.
+
+Its standard input is a socket on which a task hands it one end of a new channel. It has no address, so only the run's
+own processes can reach it, and it ends when the last of them does. It keeps no answer and repeats no request.
+"""
+
+from __future__ import annotations
+
+import select
+import socket
+import sys
+import threading
+from contextlib import suppress
+from typing import Any
+
+from .._core.errors import KubeplanError
+from .channel import ACCEPTED, ANSWERED, REFUSED, UNANSWERED, Channel
+from .messages import Endpoint, NoAnswerError, Request
+from .pool import IDLE_SECONDS, Pool
+from .tls import forget_tls_contexts
+
+# Two descriptors a channel and one an idle connection stay under macOS's limit of 256. Tasks beyond connect themselves.
+MOST_CHANNELS = 64
+_MOST_IDLE = 64
+
+
+def serve() -> None:
+    line = socket.socket(fileno=sys.stdin.fileno())
+    pool, places = Pool(_MOST_IDLE), threading.Semaphore(MOST_CHANNELS)
+    while True:
+        if not select.select([line], [], [], IDLE_SECONDS)[0]:
+            pool.trim()
+            continue
+        knock, descriptors, _flags, _address = socket.recv_fds(line, 1, 1)
+        if not knock:
+            return
+        for channel in (Channel(socket.socket(fileno=descriptor)) for descriptor in descriptors):
+            if places.acquire(blocking=False):
+                threading.Thread(target=_attend, args=(channel, pool, places), daemon=True).start()
+            else:
+                channel.close()
+
+
+def _attend(channel: Channel, pool: Pool, places: threading.Semaphore) -> None:
+    try:
+        with suppress(OSError):
+            channel.put(ACCEPTED)
+            endpoint = Endpoint(*channel.get())
+            while True:
+                channel.put(_outcome(pool, endpoint, Request(*channel.get())))
+    finally:
+        channel.close()
+        places.release()
+
+
+def _outcome(pool: Pool, endpoint: Endpoint, request: Request) -> tuple[str, Any]:
+    try:
+        return ANSWERED, tuple(pool.send(endpoint, request))
+    except NoAnswerError as error:
+        if error.distrust:
+            forget_tls_contexts()
+        return UNANSWERED, error.args
+    except KubeplanError as error:
+        return REFUSED, str(error)

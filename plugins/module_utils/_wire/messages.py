@@ -1,0 +1,55 @@
+"""What goes over a connection, and where to. Only built-in types, so that they can pass between processes."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, Protocol
+
+CONNECT_SECONDS = 10
+
+
+class Endpoint(NamedTuple):
+    """All that decides whom a connection reaches and who it says we are. Only equal endpoints share one."""
+
+    server: str
+    verify: bool = True
+    ca_pem: str | None = None
+    tls_server_name: str | None = None
+    client_certificate: str | None = None
+    client_key: str | None = None
+    proxy: str | None = None
+    proxy_headers: tuple[tuple[str, str], ...] = ()
+
+
+class Request(NamedTuple):
+    method: str
+    # The path and the query, percent-encoded.
+    target: str
+    headers: list[tuple[str, str]]
+    body: bytes | None
+    # The longest silence.
+    seconds: float
+
+
+class Response(NamedTuple):
+    status: int
+    # By lower-case name. A repeated header's values are joined with commas.
+    headers: dict[str, str]
+    data: bytes
+
+
+class NoAnswerError(Exception):
+    """`sent` says that the server may have got the request, and `distrust` that a certificate was refused."""
+
+    def __init__(self, cause: str, sent: bool, distrust: bool = False) -> None:
+        super().__init__(cause, sent, distrust)
+        self.cause, self.sent, self.distrust = cause, sent, distrust
+
+
+class Link(Protocol):
+    """One connection, for one request at a time. After an error it can only be closed."""
+
+    def send(self, request: Request) -> Response: ...
+
+    def is_usable(self) -> bool: ...
+
+    def close(self) -> None: ...

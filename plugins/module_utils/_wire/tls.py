@@ -1,0 +1,64 @@
+"""An endpoint's TLS settings as the ssl module wants them."""
+
+from __future__ import annotations
+
+import os
+import re
+import ssl
+import tempfile
+import threading
+from functools import lru_cache
+
+from .._core.errors import KubeplanError
+from .messages import Endpoint
+
+_building = threading.Lock()
+
+
+def tls_context(endpoint: Endpoint) -> ssl.SSLContext:
+    with _building:
+        return _built(endpoint)
+
+
+def forget_tls_contexts() -> None:
+    """Makes the next connection read the system's CAs again, which an earlier task may have changed."""
+    _built.cache_clear()
+
+
+def is_distrust(error: Exception) -> bool:
+    return bool(re.search("(?i)certificate|hostname", str(error)))
+
+
+@lru_cache(maxsize=8)
+def _built(endpoint: Endpoint) -> ssl.SSLContext:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.minimum_version = ssl.TLSVersion.TLSv1_2
+    if not endpoint.verify:
+        context.check_hostname = False
+        context.verify_mode = ssl.CERT_NONE
+    elif endpoint.ca_pem:
+        # Like kubectl, trust the given certificate even if it is not a root.
+        context.verify_flags |= getattr(ssl, "VERIFY_X509_PARTIAL_CHAIN", 0x80000)
+        try:
+            context.load_verify_locations(cadata=endpoint.ca_pem.encode("ascii", "ignore").decode())
+        except (ssl.SSLError, ValueError):
+            raise KubeplanError("The CA certificate (ca_cert, or the kubeconfig's) is not a PEM certificate.") from None
+    else:
+        context.load_default_certs()
+    if endpoint.client_certificate:
+        _load_client_certificate(context, endpoint)
+    return context
+
+
+def _load_client_certificate(context: ssl.SSLContext, endpoint: Endpoint) -> None:
+    # The ssl module reads keys from files only, so one exists for the length of this call.
+    with tempfile.TemporaryDirectory() as folder:
+        path = os.path.join(folder, "client.pem")
+        with open(path, "w", encoding="utf-8") as file:
+            file.write(f"{endpoint.client_certificate}\n{endpoint.client_key or ''}\n")
+        try:
+            context.load_cert_chain(path, password="")
+        except ssl.SSLError:
+            raise KubeplanError(
+                "The client certificate and key cannot be used. Both must be PEM, belong together and have no password."
+            ) from None
