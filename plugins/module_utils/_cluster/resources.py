@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -48,9 +49,7 @@ class Resource(NamedTuple):
         parts = ["apis", self.group, self.version] if self.group else ["api", self.version]
         parts += ["namespaces", namespace] if namespace and self.namespaced else []
         parts += [self.plural, name] if name else [self.plural]
-        if not all(map(is_path_segment, parts)):
-            raise KubeplanError("A name or namespace may not be '.' or '..', or hold '/' or '%'.")
-        return "".join(f"/{quote(part, safe='')}" for part in parts)
+        return "".join(map(_url_segment, parts))
 
 
 CRDS = Resource(CRD[0], "v1", CRD[1], "customresourcedefinitions", namespaced=False, has_status=True)
@@ -59,6 +58,13 @@ CRDS = Resource(CRD[0], "v1", CRD[1], "customresourcedefinitions", namespaced=Fa
 def is_path_segment(name: str) -> bool:
     """Any other name would reach a different URL than its own."""
     return name not in ("", ".", "..") and "/" not in name and "%" not in name
+
+
+@lru_cache(maxsize=256)
+def _url_segment(name: str) -> str:
+    if not is_path_segment(name):
+        raise KubeplanError("A name or namespace may not be '.' or '..', or hold '/' or '%'.")
+    return f"/{quote(name, safe='')}"
 
 
 def resources_of_crd(crd: Json) -> list[Resource]:

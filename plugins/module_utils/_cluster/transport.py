@@ -9,6 +9,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
+from functools import lru_cache
 from itertools import count
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
@@ -33,7 +34,16 @@ _COMPACT = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 def encode_body(body: Any) -> bytes:
-    return _NEEDS_ESCAPE.sub(lambda match: f"\\u{ord(match[0]):04x}", _COMPACT.encode(body)).encode()
+    text = _COMPACT.encode(body)
+    if not text.isascii() or "\x7f" in text:
+        text = _NEEDS_ESCAPE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    return text.encode()
+
+
+@lru_cache(maxsize=32)
+def _encode_query(pairs: tuple[tuple[str, Any], ...]) -> str:
+    parameters = urlencode([(name, value) for name, value in pairs if value not in (None, "")])
+    return f"?{parameters}" if parameters else ""
 
 
 class Transport:
@@ -140,8 +150,7 @@ class Transport:
         return Endpoint(settings.server, *trust, login.certificate, login.key, self._proxy, proxy_headers)
 
     def _target(self, path: str, query: Mapping[str, Any] | None) -> str:
-        parameters = urlencode({name: value for name, value in (query or {}).items() if value not in (None, "")})
-        return self._prefix + path + (f"?{parameters}" if parameters else "")
+        return self._prefix + path + (_encode_query(tuple(query.items())) if query else "")
 
     def _headers(self, login: Login, extra: Mapping[str, str]) -> list[tuple[str, str]]:
         headers = {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "kubeplan", **extra}

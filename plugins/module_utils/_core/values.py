@@ -26,10 +26,10 @@ def same(left: Any, right: Any) -> bool:
 
 
 def _booleans_agree(left: Any, right: Any) -> bool:
-    if left is right or isinstance(left, str):
+    if left is right:
         return True
     if isinstance(left, dict):
-        return all(_booleans_agree(value, right[key]) for key, value in left.items())
+        return all(_booleans_agree(value, right[key]) for key, value in left.items() if type(value) is not str)
     if isinstance(left, list):
         return all(map(_booleans_agree, left, right))
     return isinstance(left, bool) == isinstance(right, bool)

@@ -199,11 +199,19 @@ class _YamlReader:
             value = self._tagged(event)
         elif event.implicit[0]:
             value = _MERGE if value == "<<" else resolve_plain(value)
-        if type(value) is float and not math.isfinite(value):
-            self._fail(event, "Kubernetes has no infinity or NaN. Quote the value.")
         self._weight += weight
         if event.anchor:
             self._anchors[event.anchor] = (value, weight, 0)
+        # Most of any manifest is a map's keys and texts, which need few of `_add`'s questions.
+        if type(value) is str and self._open and type((parent := self._open[-1]).value) is dict:
+            if parent.key is ABSENT and value not in parent.value:
+                parent.key = value
+                return
+            if type(parent.key) is str:
+                parent.value[parent.key], parent.key = value, ABSENT
+                return
+        if type(value) is float and not math.isfinite(value):
+            self._fail(event, "Kubernetes has no infinity or NaN. Quote the value.")
         self._add(event, value)
 
     def _tagged(self, event: Any) -> Any:

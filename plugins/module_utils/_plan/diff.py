@@ -56,8 +56,11 @@ class _Differ:
 
     def visit(self, before: Any, after: Any, claims: Claims, path: Path, author: str | None) -> Iterator[Change]:
         if self._shape.built_in:
-            before, after = (ABSENT if value is None else value for value in (before, after))
+            before, after = (ABSENT if before is None else before), (ABSENT if after is None else after)
         if same(before, after) or path in _NOT_CONTENT:
+            return
+        if before is ABSENT and type(after) is str:
+            yield Change("add", path, before, after)
             return
         if claims.holders() and (claims.is_leaf or not isinstance(before, (dict, list))):
             author = claims.set_by()
@@ -68,7 +71,7 @@ class _Differ:
         elif len(present) == 1:
             empty = type(present[0])()
             inner = self._nested(_or_empty(before, empty), _or_empty(after, empty), claims, path, author)
-            yield from (change._replace(within=path) for change in inner)
+            yield from (Change(*change[:-1], within=path) for change in inner)
         elif type(before) is type(after):
             yield from self._nested(before, after, claims, path, author)
         else:
