@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from ansible_collections.kubeplan.core.plugins.module_utils._wire.kept import KEEPER
 from support.binaries import TOOLS
 from support.controlplane import ControlPlane
 from support.proxy import FaultProxy
@@ -71,3 +72,17 @@ def gate(shop):
     with FaultProxy(shop.plane) as running:
         shop.environ["KUBECONFIG"] = str(running.kubeconfig())
         yield running
+
+
+@pytest.fixture
+def keeper():
+    """The keeper, which the engine in this process then uses as it does under Ansible."""
+    KEEPER.start()
+    yield KEEPER
+    KEEPER.stop()
+
+
+@pytest.fixture(params=["own connections", "kept connections"])
+def _either_way(request):
+    if request.param == "kept connections":
+        request.getfixturevalue("keeper")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import multiprocessing
 import os
@@ -29,6 +30,7 @@ def _start_keeper() -> None:
 
     if os.environ.get("KUBEPLAN_KEEP_CONNECTIONS", "").lower() not in ("false", "no", "off", "0"):
         KEEPER.start()
+        atexit.register(KEEPER.stop)
 
 
 sys.meta_path.insert(0, _CachingFinder)

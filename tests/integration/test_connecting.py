@@ -6,13 +6,16 @@ import select
 import socket
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
 
 from ansible_collections.kubeplan.core.plugins.module_utils._cluster import settings
+from support import proxy
 from support.proxy import FaultProxy, KeepAliveHandler, LoopbackServer
-from support.samples import config_map
+from support.samples import config_map, volume_claim
+from support.workshop import eventually
 
 
 def encoded(text):
@@ -30,7 +33,7 @@ def kubeconfig(plane, user, **cluster):
 
 
 @pytest.fixture
-def who(shop):
+def who(shop, _either_way):
     """Says as whom the options connect. Nothing is configured but what a test gives."""
     del shop.environ["KUBECONFIG"]
 
@@ -152,19 +155,22 @@ def test_impersonation(shop, who, plane):
 
     assert who(admin, impersonate_user="guest") == "guest"
     assert who(kubeconfig=kubeconfig(plane, {"token": "admin-token", "as": "other"})) == "other"
+    assert who(admin, impersonate_user="Zoë 佐藤") == "Zoë 佐藤"
+    assert "line break" in who(admin, impersonate_user="guest\r\nImpersonate-Group: system:masters")
     assert shop.run(definition=config_map(), impersonate_user="guest", fails=True)["reason"] == "Forbidden"
     assert shop.run(definition=config_map(), impersonate_user="guest", impersonate_groups=["x", "system:masters"])[
         "changed"
     ]
 
 
-def test_an_http_proxy_and_no_proxy(who, plane):
-    tunnels = []
+@pytest.fixture
+def tunnel(plane):
+    """An HTTP proxy that leads only to the control plane. `logins` has each tunnel's Proxy-Authorization."""
 
     class Tunnel(KeepAliveHandler):
         def do_CONNECT(self):  # noqa: N802 - http.server's name
-            tunnels.append(self.headers["Proxy-Authorization"])
-            with socket.create_connection(("127.0.0.1", int(plane.url.rpartition(":")[2]))) as server:
+            self.server.logins.append(self.headers["Proxy-Authorization"])
+            with socket.create_connection(("127.0.0.1", plane.port)) as server:
                 self.send_head(200, [])
                 self.wfile.flush()
                 ends = {server: self.connection, self.connection: server}
@@ -174,11 +180,74 @@ def test_an_http_proxy_and_no_proxy(who, plane):
             self.close_connection = True
 
     with LoopbackServer(Tunnel) as server:
-        options = {"kubeconfig": plane.kubeconfig(), "proxy": f"http://127.0.0.1:{server.port}"}
-        assert who(**options, no_proxy="example.com,127.0.0.0/8") == "admin"
-        assert tunnels == []
-        assert who(**options, proxy_headers={"proxy_basic_auth": "a:b"}) == "admin"
-        assert set(tunnels) == {f"Basic {encoded('a:b')}"}
+        server.logins, server.url = [], f"http://127.0.0.1:{server.port}"
+        yield server
+
+
+def test_an_http_proxy_and_no_proxy(who, plane, tunnel):
+    options = {"kubeconfig": plane.kubeconfig(), "proxy": tunnel.url}
+
+    assert who(**options, no_proxy="example.com,127.0.0.0/8") == "admin"
+    assert tunnel.logins == []
+    assert who(**options, proxy_headers={"proxy_basic_auth": "a:b"}) == "admin"
+    assert set(tunnel.logins) == {f"Basic {encoded('a:b')}"}
+    assert who(**options, impersonate_user="Zoë 佐藤", impersonate_groups=["a", "b"]) == "Zoë 佐藤"
+    assert "Give the cluster's CA" in who(host=plane.url, api_key="admin-token", proxy=tunnel.url)
+    assert "proxy must be a URL" in who(kubeconfig=plane.kubeconfig(), proxy="gopher://127.0.0.1")
+
+
+def test_a_wait_watches_through_a_proxy(shop, tunnel):
+    def is_watching():
+        return any(e["verb"] == "watch" and shop.namespace in e["requestURI"] for e in shop.plane.audit())
+
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(shop.run, definition=volume_claim(), wait=True, wait_sleep=600, proxy=tunnel.url)
+        eventually(is_watching)
+        shop.set_status(volume_claim(), phase="Bound")
+
+    assert waiting.result()["result"]["status"]["phase"] == "Bound"
+
+
+def test_a_gateway_that_serves_the_cluster_under_a_path(gate, who):
+    def without_prefix(exchange):
+        exchange.path = exchange.path.removeprefix("/k8s/clusters/c%201")
+        exchange.forward()
+
+    gate.on(lambda request: request.path.startswith("/k8s/clusters/c%201/"), without_prefix, times=None)
+    gate.on(lambda _request: True, proxy.answer(418), times=None)
+
+    assert who(host=f"{gate.url}/k8s/clusters/c 1/", api_key="admin-token") == "admin"
+
+
+@pytest.mark.usefixtures("_either_way")
+def test_a_distant_servers_large_answer_comes_compressed(shop, gate):
+    encodings = []
+
+    def noting(exchange):
+        response = exchange.ask_server()
+        encodings.append(response.getheader("Content-Encoding"))
+        exchange.reply(response.status, [("Content-Encoding", encodings[-1])], response.read())
+
+    shop.create(config_map(text="long " * 100_000))
+    gate.on(lambda request: request.path.endswith("/settings"), noting)
+    # Another spelling of the loopback address, which the engine takes for a distant one.
+    found = shop.info(kind="ConfigMap", name="settings", host=f"http://127.1:{gate.port}")
+
+    assert (encodings, found["resources"][0]["data"]["text"]) == (["gzip"], "long " * 100_000)
+
+
+def test_the_certificate_must_name_the_server(who, plane):
+    user = {"token": "admin-token"}
+
+    assert who(kubeconfig=kubeconfig(plane, user, **{"tls-server-name": "localhost"})) == "admin"
+    assert "mismatch" in who(kubeconfig=kubeconfig(plane, user, **{"tls-server-name": "other.example.com"}))
+
+
+@pytest.mark.usefixtures("_either_way")
+def test_a_body_that_is_too_large_is_refused_with_the_servers_reason(shop):
+    wanted = config_map(text="x" * 20_000_000)
+
+    assert "HTTP 413" in shop.run(definition=wanted, fails=True)["msg"]
 
 
 def test_an_address_with_no_server_fails_with_a_remedy(who):

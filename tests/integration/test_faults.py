@@ -29,11 +29,13 @@ FAULTS = {
     "502": proxy.answer(502, "<html>bad gateway</html>"),
     "dropped": proxy.drop(),
     "answer lost": proxy.lose_answer(),
+    "answer cut short": proxy.cut_short(),
     "silence": proxy.hang(2),
 }
 APPEND = [{"op": "add", "path": "/spec/template/spec/containers/0/args/-", "value": "more"}]
 
 
+@pytest.mark.usefixtures("_either_way")
 @pytest.mark.parametrize("fault", FAULTS)
 def test_each_kind_of_write_happens_once_and_is_reported(shop, gate, fault):
     tasks = [
@@ -150,6 +152,7 @@ def test_a_run_that_dies_between_any_two_writes_loses_no_ownership_or_membership
     assert cut >= 7
 
 
+@pytest.mark.usefixtures("_either_way")
 def test_a_run_outlasts_a_restart_of_the_api_server(empty_plane):
     shop = Workshop(empty_plane)
     wanted = [config_map(f"c{n}") for n in range(200)]
@@ -164,6 +167,7 @@ def test_a_run_outlasts_a_restart_of_the_api_server(empty_plane):
     assert not shop.run(definition=wanted)["changed"]
 
 
+@pytest.mark.usefixtures("_either_way")
 def test_a_token_that_expires_in_mid_run_is_renewed(shop, gate, tmp_path):
     token = tmp_path / "token"
     token.write_text("editor-token")

@@ -99,6 +99,19 @@ def hang(seconds: float) -> Fault:
     return fault
 
 
+def cut_short() -> Fault:
+    """Let the server act on the request, then close the connection halfway through the answer."""
+
+    def fault(exchange: Exchange) -> None:
+        response = exchange.ask_server()
+        content = response.read()
+        exchange.send_head(response.status, [("Content-Length", str(len(content)))])
+        exchange.wfile.write(content[: len(content) // 2])
+        exchange.hang_up()
+
+    return fault
+
+
 def before(callback: Callable[[], object]) -> Fault:
     """Run `callback`, then forward the request: the way to win a race against the client."""
 
@@ -131,6 +144,7 @@ class LoopbackServer(socketserver.ThreadingTCPServer):
         self.port: int = self.server_address[1]
         self.stopping = threading.Event()
         self.open_sockets: set[socket.socket] = set()
+        self.accepted = 0
         self._errors: list[BaseException] = []
 
     def __enter__(self: _Server) -> _Server:
@@ -141,11 +155,18 @@ class LoopbackServer(socketserver.ThreadingTCPServer):
         self.stopping.set()
         self.shutdown()
         self.server_close()
+        self.hang_up_on_all()
+        if self._errors:
+            raise self._errors[0]
+
+    def hang_up_on_all(self) -> None:
         for connection in self.open_sockets.copy():
             with suppress(OSError):
                 connection.shutdown(socket.SHUT_RDWR)
-        if self._errors:
-            raise self._errors[0]
+
+    def verify_request(self, _request: object, _client_address: object) -> bool:
+        self.accepted += 1
+        return True
 
     def handle_error(self, request: object, client_address: object) -> None:
         error = sys.exc_info()[1]
@@ -211,11 +232,11 @@ class FaultProxy(LoopbackServer):
             self._rules.append(_Rule(predicate, fault, times))
 
     def reset(self) -> None:
-        """Forget the rules, the log and the peak."""
+        """Forget the rules, the log and the counts."""
         with self._lock:
             self._rules.clear()
             self.requests.clear()
-            self.peak_in_flight = 0
+            self.peak_in_flight = self.accepted = 0
 
     def admit(self, request: Request) -> Fault:
         """Log the request and choose what happens to it."""

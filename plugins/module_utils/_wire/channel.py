@@ -17,7 +17,8 @@ class Channel:
     def put(self, message: Any) -> None:
         self._end.sendall(pickle.dumps(message))
 
-    def get(self) -> Any:
+    def get(self, seconds: float | None = None) -> Any:
+        self._end.settimeout(seconds)
         try:
             return pickle.load(self._stream)
         except (EOFError, pickle.UnpicklingError):

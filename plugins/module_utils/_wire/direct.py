@@ -15,6 +15,8 @@ from .messages import CONNECT_SECONDS, Endpoint, NoAnswerError, Request, Respons
 from .tls import is_distrust, tls_context
 
 _GZIP = 16 + zlib.MAX_WBITS
+# A connection that has died unseen, as in a failover, is given up this soon, however long request_timeout is.
+_UNACKNOWLEDGED_MILLISECONDS = 20_000
 
 
 class DirectLink:
@@ -26,6 +28,8 @@ class DirectLink:
             port = address.port or (443 if context else 80)
             self._socket = socket.create_connection((address.hostname, port), min(CONNECT_SECONDS, seconds))
             self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            if hasattr(socket, "TCP_USER_TIMEOUT"):
+                self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, _UNACKNOWLEDGED_MILLISECONDS)
             if context:
                 name = (endpoint.tls_server_name or address.hostname or "").rstrip(".")
                 self._socket = context.wrap_socket(self._socket, server_hostname=name)

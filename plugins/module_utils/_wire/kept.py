@@ -16,6 +16,8 @@ _PLUGINS = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__fil
 # The first entry of sys.path would be the current folder, whose files must not be imported.
 _PROGRAM = "import sys; sys.path[0] = sys.argv[1]; from module_utils._wire.keeper import serve; serve()"
 _ACCEPT_SECONDS = 5
+# The keeper times each request itself. This is for a keeper that hangs, and leaves room for a slow, large answer.
+_GRACE_SECONDS = 60
 # After this many, the detour has cost as much as a handshake, and the task is better off connecting itself.
 _MOST_REQUESTS = 25
 
@@ -39,6 +41,13 @@ class Keeper:
         ours.settimeout(_ACCEPT_SECONDS)
         self._line = ours
 
+    def stop(self) -> None:
+        """It would end by itself, but stay a zombie in a container that has no init."""
+        self.leave()
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+
     def leave(self) -> None:
         """This process uses the keeper no more."""
         line, self._line = self._line, None
@@ -53,10 +62,7 @@ class Keeper:
         try:
             with theirs:
                 socket.send_fds(line, [b"\n"], [theirs.fileno()])
-            ours.settimeout(_ACCEPT_SECONDS)
-            channel.get()
-            # From here on, the keeper times each request.
-            ours.settimeout(None)
+            channel.get(_ACCEPT_SECONDS)
             channel.put(tuple(endpoint))
         except OSError:
             channel.close()
@@ -75,7 +81,7 @@ class KeptLink:
         self._requests += 1
         try:
             self._channel.put(tuple(request))
-            outcome, details = self._channel.get()
+            outcome, details = self._channel.get(request.seconds + _GRACE_SECONDS)
         except OSError as error:
             self._keeper.leave()
             raise NoAnswerError(str(error), sent=True) from None

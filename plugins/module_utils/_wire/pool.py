@@ -39,6 +39,9 @@ class Pool:
             response = link.send(request)
         except BaseException:
             link.close()
+            # Whatever broke this one has probably broken its fellows, and the retry should not find that out again.
+            while fellow := self._take(endpoint):
+                fellow.close()
             raise
         with self._lock:
             self._idle.append(_Idle(endpoint, link, time.monotonic()))
