@@ -17,10 +17,9 @@ from ..module_utils._core.libraries import MISSING
 from ..module_utils._core.values import Json
 from ..module_utils._tasks.run import Run, Task, perform
 from ._plain import plain
-from ._sources import read_text, search_folders
+from ._sources import search_folders, with_connection_files
 
 _AUTH_PREFIX = "K8S_AUTH_"
-_FILE_OPTIONS = ("kubeconfig", "ca_cert", "client_cert", "client_key")
 
 
 class EngineAction(ActionBase):
@@ -35,7 +34,7 @@ class EngineAction(ActionBase):
         try:
             params = self._validated(plain(self._task.args))
             if self.is_local():
-                self._find_connection_files(params)
+                params = with_connection_files(params, search_folders(self.search_path()), self._loader)
             result = self.execute(params, self._new_run())
         except KubeplanError as error:
             result = {"changed": False, "failed": True, "msg": str(error)}
@@ -138,30 +137,9 @@ class EngineAction(ActionBase):
         params = outcome.validated_parameters
         return {name: arguments.get(params[name]) if name in raw else params[name] for name in self.argument_spec}
 
-    def _find_connection_files(self, params: Json) -> None:
-        """Relative paths are looked for as `src` is, and a vaulted file is passed on as its text."""
-        for option in _FILE_OPTIONS:
-            value = params[option]
-            if not isinstance(value, str) or not value or "\n" in value:
-                continue
-            candidates = (
-                os.path.join(folder, os.path.expanduser(value)) for folder in search_folders(self.search_path())
-            )
-            if path := next(filter(os.path.isfile, candidates), None):
-                params[option] = read_text(path, self._loader) if _is_vaulted(path) else path
-
 
 def _without_auth(environ: dict[str, str]) -> dict[str, str]:
     return {name: value for name, value in environ.items() if not name.startswith(_AUTH_PREFIX)}
-
-
-def _is_vaulted(path: str) -> bool:
-    try:
-        with open(path, "rb") as file:
-            return file.read(15) == b"$ANSIBLE_VAULT;"
-    except OSError:
-        # With become, the module may still be able to read it.
-        return False
 
 
 def _identity(interpreter: str) -> tuple[str, str]:

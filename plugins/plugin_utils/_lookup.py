@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, ClassVar
 
 from ansible.errors import AnsibleLookupError
@@ -23,7 +22,7 @@ from ..module_utils._manifests.documents import Document, read_documents
 from ..module_utils._manifests.files import not_found
 from ..module_utils._tasks.specs import CONNECTION_SPEC
 from ._plain import plain
-from ._sources import as_list, load_src, read_text, search_folders
+from ._sources import as_list, load_src, search_folders, with_connection_files
 
 
 class EngineLookup(LookupBase):
@@ -65,11 +64,7 @@ class EngineLookup(LookupBase):
                 raise KubeplanError("src holds no CustomResourceDefinition. Name the files that define the kinds.")
             yield Catalog(None, defined + documents)
             return
-        files = {
-            name: self._connection_file(options[name])
-            for name in ("kubeconfig", "ca_cert", "client_cert", "client_key")
-        }
-        with connect({**options, **files}, os.environ) as cluster:
+        with connect(with_connection_files(options, self._folders, self._loader), os.environ) as cluster:
             yield Catalog(cluster, documents)
             for warning in cluster.settings.warnings:
                 Display().warning(warning)
@@ -84,17 +79,6 @@ class EngineLookup(LookupBase):
         if outcome.error_messages:
             raise KubeplanError(outcome.errors.msg)
         return outcome.validated_parameters
-
-    def _connection_file(self, value: Any) -> Any:
-        """As in a task: a relative path is searched for, and a vaulted file stands for its text."""
-        if not isinstance(value, str) or "\n" in value:
-            return value
-        # Unlike Path.is_file, this does not raise on a value that is too long to be a path.
-        path = next(filter(os.path.isfile, (Path(folder, value) for folder in self._folders)), None)
-        if path is None:
-            return value
-        text = read_text(str(path), self._loader)
-        return text if path.read_bytes().startswith(b"$ANSIBLE_VAULT;") else str(path)
 
 
 def kinds_in(terms: list[Any]) -> list[str]:

@@ -14,10 +14,13 @@ from ansible.errors import AnsibleError
 
 from ..module_utils._core.errors import KubeplanError
 from ..module_utils._core.paths import printable
+from ..module_utils._core.values import Json
 from ..module_utils._manifests.documents import Source
 from ..module_utils._manifests.files import find_files, is_url, read_file
 from ..module_utils._manifests.reader import MAX_BYTES, decode
 
+_FILE_OPTIONS = ("kubeconfig", "ca_cert", "client_cert", "client_key")
+_VAULT_HEADER = b"$ANSIBLE_VAULT;"
 _URL_TIMEOUT_SECONDS = 30
 _URL_TRIES = 3
 
@@ -47,12 +50,34 @@ def load_src(src: str, folders: Sequence[str], loader: Any, environ: Mapping[str
 
 def read_text(path: str, loader: Any) -> str:
     data = read_file(path)
-    if data.startswith(b"$ANSIBLE_VAULT;"):
+    if data.startswith(_VAULT_HEADER):
         try:
             data = loader._vault.decrypt(data)
         except AnsibleError:
             raise KubeplanError(f"{printable(path)}: cannot be decrypted. Give its vault password.") from None
     return decode(printable(path), data)
+
+
+def with_connection_files(options: Json, folders: Sequence[str], loader: Any) -> Json:
+    """Relative paths are looked for as `src` is, and a vaulted file is passed on as its text."""
+    found = dict(options)
+    for option in _FILE_OPTIONS:
+        value = options[option]
+        if not isinstance(value, str) or not value or "\n" in value:
+            continue
+        candidates = (os.path.join(folder, os.path.expanduser(value)) for folder in folders)
+        if path := next(filter(os.path.isfile, candidates), None):
+            found[option] = read_text(path, loader) if _is_vaulted(path) else path
+    return found
+
+
+def _is_vaulted(path: str) -> bool:
+    try:
+        with open(path, "rb") as file:
+            return file.read(len(_VAULT_HEADER)) == _VAULT_HEADER
+    except OSError:
+        # With become, the module may still be able to read it.
+        return False
 
 
 def _download(url: str, environ: Mapping[str, str]) -> Source:

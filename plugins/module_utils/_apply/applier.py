@@ -77,7 +77,8 @@ class _Applier:
         if self.errors:
             return
         if removing and self._options.wait:
-            going = [s for s in steps if s.live and not s.error and (s.action == "delete" or s.note == "being deleted")]
+            # An update here only takes an object out of the bundle.
+            going = [step for step in steps if step.live and not step.error and step.action != "update"]
             self._wait(going, self._waiter.until_gone)
         elif not removing:
             self._await_crds([step for step in steps if step.ref.group_kind == CRD and step.changed and step.result])

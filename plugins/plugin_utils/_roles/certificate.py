@@ -6,7 +6,8 @@ import ipaddress
 import re
 
 from ...module_utils._core.values import Json
-from .manifests import CERT_MANAGER, filled, labelled, manifest, merged
+from ...module_utils._plan.merging import json_merge
+from .manifests import CERT_MANAGER, filled, labelled, manifest
 from .variables import Variables
 
 _HOST = re.compile(r"(\*\.)?([\w-]{1,63}\.)*[\w-]{1,63}", re.ASCII)
@@ -58,7 +59,7 @@ def _spec(variables: Variables, secret: str) -> Json:
         **_lifetime(variables),
     )
     _check_identities(variables, spec)
-    spec = merged(spec, variables.mapping("spec"))
+    spec = json_merge(spec, variables.mapping("spec"))
     if not _IDENTITIES & set(spec):
         variables.complain("dns_names", "is empty. Give a name, or set the common name, an IP address or a URI.")
     return spec

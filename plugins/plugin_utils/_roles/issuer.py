@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from ...module_utils._core.values import Json, dig
+from ...module_utils._plan.merging import json_merge
 from .certificate import duration
 from .credentials import Credentials, ca_bundle
-from .manifests import CERT_MANAGER, RECORDS, filled, grant, labelled, manifest, merged
+from .manifests import CERT_MANAGER, RECORDS, filled, grant, labelled, manifest
 from .solvers import solvers
 from .variables import Variables
 
@@ -52,7 +53,7 @@ class _Builder:
                 "spec", f"has {others[0]} at its top. For the type {chosen}, put it under {field}."
             )
         build = {"acme": self._acme, "ca": self._ca, "vault": self._vault}.get(chosen)
-        return merged({field: build() if build else {}}, self._additions)
+        return json_merge({field: build() if build else {}}, self._additions)
 
     def _acme(self) -> Json:
         variables = self._variables
@@ -125,7 +126,7 @@ class _Builder:
             "privateKey": {"algorithm": "ECDSA", "size": 256, "rotationPolicy": "Never"},
             "issuerRef": {"group": "cert-manager.io", "kind": "Issuer", "name": signer},
         }
-        root = merged(root, ca.mapping("root_spec"))
+        root = json_merge(root, ca.mapping("root_spec"))
         self.companions += [
             manifest(CERT_MANAGER, "Issuer", signer, self._home, spec={"selfSigned": {}}),
             manifest(CERT_MANAGER, "Certificate", f"{self._name}-root", self._home, spec=root),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ...module_utils._core.values import Json
+from ...module_utils._plan.merging import json_merge
 from .variables import Variables
 
 CERT_MANAGER = "cert-manager.io/v1"
@@ -24,20 +25,7 @@ def manifest(api_version: str, kind: str, name: str, namespace: str = "", **fiel
 
 def labelled(obj: Json, variables: Variables) -> Json:
     extra = filled(labels=variables.labels("labels"), annotations=variables.labels("annotations"))
-    return {**obj, "metadata": merged(obj["metadata"], extra)}
-
-
-def merged(base: Any, addition: Any) -> Any:
-    """Dicts merge at any depth, null removes a key, and anything else replaces what was there."""
-    if not isinstance(addition, dict):
-        return addition
-    result = dict(base) if isinstance(base, dict) else {}
-    for key, value in addition.items():
-        if value is None:
-            result.pop(key, None)
-        else:
-            result[key] = merged(result.get(key), value)
-    return result
+    return {**obj, "metadata": json_merge(obj["metadata"], extra)}
 
 
 def binding(name: str, namespace: str, role: tuple[str, str], subjects: list[Json]) -> Json:
