@@ -14,8 +14,8 @@ def requests_of(shop, gate, **options):
     return list(gate.requests)
 
 
-def applications(count, image="shop:1"):
-    idle = [deployment(f"a{n}", {"replicas": 0}, image=image if n == 0 else "shop:1") for n in range(count)]
+def applications(count):
+    idle = [deployment(f"a{n}", {"replicas": 0}) for n in range(count)]
     return idle + [make(f"a{n}") for n in range(count) for make in (service, config_map)]
 
 
@@ -31,8 +31,10 @@ def test_many_objects_take_one_list_a_kind_and_a_dry_run_a_change(shop, gate):
     shop.run(definition=applications(20))
 
     assert len(requests_of(shop, gate, definition=applications(20))) == 3
+    # A ConfigMap changes, since a controller's write to a Deployment could make its dry run repeat.
+    changed = [*applications(20)[:-1], config_map("a19", colour="green")]
     # The dry run, and one look at the mutating webhooks.
-    assert len(requests_of(shop, gate, definition=applications(20, "shop:2"), check=True)) == 3 + 2
+    assert len(requests_of(shop, gate, definition=changed, check=True)) == 3 + 2
 
 
 def test_objects_in_many_namespaces_are_not_read_one_by_one(shop, gate):

@@ -5,8 +5,6 @@ from __future__ import annotations
 import random
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 # Long enough for an API server to restart.
 OUTAGE_SECONDS = 45.0
@@ -31,23 +29,23 @@ class Pace:
         self._outage_since: float | None = None
         self._exhausted = 0
         self._reached = False
-        self._changed = threading.Condition()
+        self._lock = threading.RLock()
+        self._changed = threading.Condition(self._lock)
 
-    @contextmanager
-    def turn(self) -> Iterator[None]:
-        with self._changed:
+    def __enter__(self) -> None:
+        """Waits for a request's turn."""
+        with self._lock:
             while (pause := self._paused_until - time.monotonic()) > 0 or self._in_flight >= self._allowed:
                 self._changed.wait(pause if pause > 0 else None)
             self._in_flight += 1
-        try:
-            yield
-        finally:
-            with self._changed:
-                self._in_flight -= 1
-                self._changed.notify_all()
+
+    def __exit__(self, *_error: object) -> None:
+        with self._lock:
+            self._in_flight -= 1
+            self._changed.notify_all()
 
     def answered(self) -> None:
-        with self._changed:
+        with self._lock:
             self._reached = True
             self._outage_since = None
             self._successes += 1
@@ -57,7 +55,7 @@ class Pace:
     def retry_throttled(self, attempt: int, retry_after: str | None) -> bool:
         if not self._may_retry(attempt, MOST_THROTTLE_RETRIES):
             return False
-        with self._changed:
+        with self._lock:
             now = time.monotonic()
             if now >= self._paused_until:
                 self._allowed = max(1, self._allowed // 2)
@@ -72,7 +70,7 @@ class Pace:
 
     def retry_unanswered(self, attempt: int, connected: bool, sent_at: float) -> bool:
         now = time.monotonic()
-        with self._changed:
+        with self._lock:
             self._outage_since = self._outage_since or sent_at
             outage = now - self._outage_since
         # An address that never answered is more likely wrong than restarting.
@@ -86,7 +84,7 @@ class Pace:
         return worth_it
 
     def _may_retry(self, attempt: int, most: int) -> bool:
-        with self._changed:
+        with self._lock:
             self._exhausted += attempt >= most
             return attempt < most and self._exhausted < MOST_EXHAUSTED
 

@@ -6,7 +6,7 @@ import json
 import re
 import threading
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from functools import lru_cache
@@ -84,13 +84,13 @@ class Transport:
         """The answer, or ApiError for a refusal. The server's warnings are kept if the request is `about` something."""
         target, data = self._target(path, query), None if body is None else encode_body(body)
         headers = {**(headers or {}), "Accept-Encoding": "gzip" if self._compress else "identity"}
-        tries: Counter[str] = Counter()
+        tries: dict[str, int] = defaultdict(int)
         uncertain = False
         while True:
             login = self._settings.credentials.current()
             request = Request(method, target, self._headers(login, headers), data, self._timeout)
             try:
-                with self._pace.turn():
+                with self._pace:
                     sent_at = time.monotonic()
                     answer = Answer(*self._pool.send(self._endpoint(login), request))
             except NoAnswerError as error:
@@ -101,7 +101,7 @@ class Transport:
                 tries[cause] += 1
                 continue
             self._pace.answered()
-            if about is not None:
+            if about is not None and "warning" in answer.headers:
                 self._keep_warnings(answer, about)
             if answer.status < 300 or answer.status == 304:
                 return answer
@@ -129,7 +129,7 @@ class Transport:
     def close(self) -> None:
         self._pool.close()
 
-    def _retry(self, refusal: ApiError, answer: Answer, login: Login, tries: Counter[str]) -> bool:
+    def _retry(self, refusal: ApiError, answer: Answer, login: Login, tries: dict[str, int]) -> bool:
         cause = {401: "login", 429: "throttled"}.get(refusal.status, "error")
         attempt = tries[cause]
         tries[cause] += 1
@@ -159,7 +159,7 @@ class Transport:
         return [*headers.items(), *self._settings.impersonation]
 
     def _keep_warnings(self, answer: Answer, about: str) -> None:
-        for quoted in _WARNING.findall(answer.headers.get("warning") or ""):
+        for quoted in _WARNING.findall(answer.headers["warning"]):
             with self._lock:
                 self.warnings.setdefault(re.sub(r"\\(.)", r"\1", quoted), set()).add(about)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
 
@@ -25,7 +24,9 @@ _NOT_CONTENT = {
 
 
 def diff(before: Json, after: Json, claims: Claims, shape: Shape) -> list[Change]:
-    changes = list(_Differ(shape).visit({"metadata": {}, **before}, {"metadata": {}, **after}, claims, (), None))
+    differ = _Differ(shape)
+    differ.visit({"metadata": {}, **before}, {"metadata": {}, **after}, claims, (), None)
+    changes = differ.changes
     if not shape.built_in:
         return changes
     # serviceAccount is the server's copy of serviceAccountName.
@@ -53,78 +54,84 @@ class Touched:
 class _Differ:
     def __init__(self, shape: Shape) -> None:
         self._shape = shape
+        # The outermost map or item, of those being visited, that only one side has.
+        self._within: Path | None = None
+        self.changes: list[Change] = []
 
-    def visit(self, before: Any, after: Any, claims: Claims, path: Path, author: str | None) -> Iterator[Change]:
+    def visit(self, before: Any, after: Any, claims: Claims, path: Path, author: str | None) -> None:
         if self._shape.built_in:
             before, after = (ABSENT if before is None else before), (ABSENT if after is None else after)
         if same(before, after) or path in _NOT_CONTENT:
             return
-        if before is ABSENT and type(after) is str:
-            yield Change("add", path, before, after)
-            return
-        if claims.holders() and (claims.is_leaf or not isinstance(before, (dict, list))):
+        # What is added has no author, which spares a new object most of the work.
+        if before is not ABSENT and claims.holders() and (claims.is_leaf or not isinstance(before, (dict, list))):
             author = claims.set_by()
-        present = [value for value in (before, after) if value is not ABSENT]
-        nested = any(value and isinstance(value, (dict, list)) for value in present)
-        if not nested:
-            yield _change(path, before, after, author or claims.set_by())
-        elif len(present) == 1:
-            empty = type(present[0])()
-            inner = self._nested(_or_empty(before, empty), _or_empty(after, empty), claims, path, author)
-            yield from (Change(*change[:-1], within=path) for change in inner)
+        if not (_has_members(before) or _has_members(after)):
+            self._note(path, before, after, None if before is ABSENT else author or claims.set_by())
+        elif before is ABSENT or after is ABSENT:
+            empty, outer = type(after if before is ABSENT else before)(), self._within
+            self._within = outer or path
+            self._nested(_or_empty(before, empty), _or_empty(after, empty), claims, path, author)
+            self._within = outer
         elif type(before) is type(after):
-            yield from self._nested(before, after, claims, path, author)
+            self._nested(before, after, claims, path, author)
         else:
-            yield from self.visit(before, ABSENT, claims, path, author)
-            yield from self.visit(ABSENT, after, claims, path, author)
+            self.visit(before, ABSENT, claims, path, author)
+            self.visit(ABSENT, after, claims, path, author)
 
-    def _nested(self, before: Any, after: Any, claims: Claims, path: Path, author: str | None) -> Iterator[Change]:
-        return (self._maps if isinstance(before, dict) else self._lists)(before, after, claims, path, author)
+    def _nested(self, before: Any, after: Any, claims: Claims, path: Path, author: str | None) -> None:
+        (self._maps if isinstance(before, dict) else self._lists)(before, after, claims, path, author)
 
-    def _maps(self, before: Json, after: Json, claims: Claims, path: Path, author: str | None) -> Iterator[Change]:
+    def _maps(self, before: Json, after: Json, claims: Claims, path: Path, author: str | None) -> None:
         names = list({**after, **before})
         if path and isinstance(path[-1], Key) and not (before and after):
             # The path already shows the key fields of an item that comes or goes.
             names = [name for name in names if name not in dict(path[-1])] or names
         for name in names:
-            inner = claims.field(name)
-            yield from self.visit(before.get(name, ABSENT), after.get(name, ABSENT), inner, (*path, name), author)
+            self.visit(before.get(name, ABSENT), after.get(name, ABSENT), claims.field(name), (*path, name), author)
 
-    def _lists(
-        self, before: list[Any], after: list[Any], claims: Claims, path: Path, author: str | None
-    ) -> Iterator[Change]:
+    def _lists(self, before: list[Any], after: list[Any], claims: Claims, path: Path, author: str | None) -> None:
         names = self._shape.key_names(claims, path)
         if names and names != (WHOLE_ITEM,) and all(isinstance(item, dict) for item in before + after):
             old, new = ({self._shape.key_of(item, names, path): item for item in side} for side in (before, after))
             if len(old) == len(before) and len(new) == len(after) and all(old) and all(new):
-                yield from self._keyed(old, new, claims, path, author)
+                self._keyed(old, new, claims, path, author)
                 return
-        yield from self._unkeyed(before, after, claims, path, author)
+        self._unkeyed(before, after, claims, path, author)
 
-    def _keyed(
-        self, old: dict[Key, Any], new: dict[Key, Any], claims: Claims, path: Path, author: str | None
-    ) -> Iterator[Change]:
+    def _keyed(self, old: dict[Key, Any], new: dict[Key, Any], claims: Claims, path: Path, author: str | None) -> None:
         was, now = [key for key in old if key in new], [key for key in new if key in old]
         if was != now:
-            yield _change(path, list(map(_label, was)), list(map(_label, now)), author)
+            self._note(path, list(map(_label, was)), list(map(_label, now)), author)
         for key in {**new, **old}:
-            yield from self.visit(old.get(key, ABSENT), new.get(key, ABSENT), claims.item(key), (*path, key), author)
+            self.visit(old.get(key, ABSENT), new.get(key, ABSENT), claims.item(key), (*path, key), author)
 
-    def _unkeyed(
-        self, before: list[Any], after: list[Any], claims: Claims, path: Path, author: str | None
-    ) -> Iterator[Change]:
+    def _unkeyed(self, before: list[Any], after: list[Any], claims: Claims, path: Path, author: str | None) -> None:
         old, new = list(map(canonical, before)), list(map(canonical, after))
         if old != new and sorted(old) == sorted(new):
-            yield _change(path, before, after, author)
+            self._note(path, before, after, author)
             return
         # Aligning the lists makes one inserted item one change, not a change to each item after it.
         for _tag, old_from, old_to, new_from, new_to in difflib.SequenceMatcher(None, old, new, False).get_opcodes():
             for i, j in zip_longest(range(old_from, old_to), range(new_from, new_to)):
                 member = claims.item(Key([(WHOLE_ITEM, old[i])])) if i is not None else UNCLAIMED
                 left, right = (ABSENT if i is None else before[i]), (ABSENT if j is None else after[j])
-                place = (*path, i if j is None else j)
-                for change in self.visit(left, right, UNCLAIMED, place, author or member.set_by()):
-                    yield _at_index(change, len(path), i) if change.op == "remove" and i is not None else change
+                first = len(self.changes)
+                self.visit(left, right, UNCLAIMED, (*path, i if j is None else j), author or member.set_by())
+                self.changes[first:] = [
+                    _at_index(change, len(path), i) if change.op == "remove" and i is not None else change
+                    for change in self.changes[first:]
+                ]
+
+    def _note(self, path: Path, before: Any, after: Any, author: str | None) -> None:
+        if has_hidden(before) or has_hidden(after):
+            before, after = (v if v is ABSENT or isinstance(v, Hidden) else Hidden(v) for v in (before, after))
+        op = "add" if before is ABSENT else "remove" if after is ABSENT else "update"
+        self.changes.append(Change(op, path, before, after, author, self._within))
+
+
+def _has_members(value: Any) -> bool:
+    return isinstance(value, (dict, list)) and bool(value)
 
 
 def _at_index(change: Change, depth: int, index: int) -> Change:
@@ -139,11 +146,3 @@ def _or_empty(value: Any, empty: Any) -> Any:
 
 def _label(key: Key) -> Any:
     return key[0][1] if len(key) == 1 else ",".join(scalar_text(value) for _name, value in key)
-
-
-def _change(path: Path, before: Any, after: Any, author: str | None) -> Change:
-    if has_hidden(before) or has_hidden(after):
-        before, after = (v if v is ABSENT or isinstance(v, Hidden) else Hidden(v) for v in (before, after))
-    if before is ABSENT:
-        return Change("add", path, before, after)
-    return Change("remove" if after is ABSENT else "update", path, before, after, author)

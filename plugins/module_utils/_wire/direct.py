@@ -7,13 +7,15 @@ import socket
 import ssl
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 from .framing import FramingError, Head, encode_request, read_body, read_head
 from .messages import CONNECT_SECONDS, Endpoint, NoAnswerError, Request, Response
 from .tls import is_distrust, tls_context
 
+# ValueError is for a host name that cannot be encoded.
+_FAILURES = (OSError, ValueError, FramingError, zlib.error)
 _GZIP = 16 + zlib.MAX_WBITS
 # A connection that has died unseen, as in a failover, is given up this soon, however long request_timeout is.
 _UNACKNOWLEDGED_MILLISECONDS = 20_000
@@ -23,7 +25,7 @@ class DirectLink:
     def __init__(self, endpoint: Endpoint, seconds: float) -> None:
         address = urlsplit(endpoint.server)
         context = tls_context(endpoint) if address.scheme == "https" else None
-        with _as_no_answer(sent=False):
+        try:
             self._host = address.netloc if address.netloc.isascii() else address.netloc.encode("idna").decode()
             port = address.port or (443 if context else 80)
             self._socket = socket.create_connection((address.hostname, port), min(CONNECT_SECONDS, seconds))
@@ -33,30 +35,36 @@ class DirectLink:
             if context:
                 name = (endpoint.tls_server_name or address.hostname or "").rstrip(".")
                 self._socket = context.wrap_socket(self._socket, server_hostname=name)
+        except _FAILURES as error:
+            raise _no_answer(error, sent=False) from None
         self._stream = self._socket.makefile("rb")
+        self._poller = select.poll()
+        self._poller.register(self._socket, select.POLLIN)
         self._reusable = True
 
     def send(self, request: Request) -> Response:
-        with _as_no_answer(sent=True):
+        try:
             head = self._ask(request)
             data = b"".join(read_body(self._stream, head))
             if data and head.headers.get("content-encoding") == "gzip":
                 data = zlib.decompress(data, _GZIP)
+        except _FAILURES as error:
+            raise _no_answer(error, sent=True) from None
         self._reusable = head.reusable
         return Response(head.status, head.headers, data)
 
     def stream(self, request: Request) -> Iterator[Response]:
         """The answer in pieces, of which the first is empty."""
-        with _as_no_answer(sent=True):
+        try:
             head = self._ask(request)
             yield Response(head.status, head.headers, b"")
             yield from (Response(head.status, head.headers, piece) for piece in read_body(self._stream, head))
+        except _FAILURES as error:
+            raise _no_answer(error, sent=True) from None
 
     def is_usable(self) -> bool:
         # An idle connection has something to read only once the server has closed it.
-        poller = select.poll()
-        poller.register(self._socket, select.POLLIN)
-        return self._reusable and not poller.poll(0)
+        return self._reusable and not self._poller.poll(0)
 
     def close(self) -> None:
         self._stream.close()
@@ -72,9 +80,5 @@ class DirectLink:
         return read_head(self._stream)
 
 
-@contextmanager
-def _as_no_answer(sent: bool) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, ValueError, FramingError, zlib.error) as error:
-        raise NoAnswerError(str(error), sent, isinstance(error, ssl.SSLError) and is_distrust(error)) from None
+def _no_answer(error: Exception, sent: bool) -> NoAnswerError:
+    return NoAnswerError(str(error), sent, isinstance(error, ssl.SSLError) and is_distrust(error))

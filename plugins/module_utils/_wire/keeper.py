@@ -29,7 +29,7 @@ def serve() -> None:
     pool, places = Pool(_MOST_IDLE), threading.Semaphore(MOST_CHANNELS)
     while True:
         if not select.select([line], [], [], IDLE_SECONDS)[0]:
-            pool.trim()
+            pool.close_stale()
             continue
         knock, descriptors, _flags, _address = socket.recv_fds(line, 1, 1)
         if not knock:

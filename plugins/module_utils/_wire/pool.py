@@ -40,33 +40,38 @@ class Pool:
         except BaseException:
             link.close()
             # Whatever broke this one has probably broken its fellows, and the retry should not find that out again.
-            while fellow := self._take(endpoint):
+            while fellow := self._pop_newest(endpoint):
                 fellow.close()
             raise
         with self._lock:
             self._idle.append(_Idle(endpoint, link, time.monotonic()))
-        self.trim()
+            if len(self._idle) > self._most_idle:
+                self._idle.pop(0).link.close()
         return response
 
-    def trim(self) -> None:
-        """Closes the connections that are too many or have been idle too long."""
+    def close_stale(self) -> None:
         oldest = time.monotonic() - IDLE_SECONDS
         with self._lock:
-            while self._idle and (len(self._idle) > self._most_idle or self._idle[0].since < oldest):
+            while self._idle and self._idle[0].since < oldest:
                 self._idle.pop(0).link.close()
 
     def close(self) -> None:
-        self._most_idle = 0
-        self.trim()
+        with self._lock:
+            self._most_idle = 0
+            while self._idle:
+                self._idle.pop().link.close()
 
     def _take(self, endpoint: Endpoint) -> Link | None:
-        self.trim()
-        while True:
-            with self._lock:
-                places = [place for place, idle in enumerate(self._idle) if idle.endpoint == endpoint]
-                if not places:
-                    return None
-                link = self._idle.pop(places[-1]).link
+        self.close_stale()
+        while link := self._pop_newest(endpoint):
             if link.is_usable():
                 return link
             link.close()
+        return None
+
+    def _pop_newest(self, endpoint: Endpoint) -> Link | None:
+        with self._lock:
+            for place in reversed(range(len(self._idle))):
+                if self._idle[place].endpoint == endpoint:
+                    return self._idle.pop(place).link
+        return None
