@@ -16,7 +16,7 @@ def requests_of(shop, gate, **options):
 
 def applications(count):
     idle = [deployment(f"a{n}", {"replicas": 0}) for n in range(count)]
-    return idle + [make(f"a{n}") for n in range(count) for make in (service, config_map)]
+    return idle + [item for n in range(count) for item in (service(f"a{n}"), config_map(f"a{n}", colour="blue"))]
 
 
 def test_an_unchanged_object_takes_one_request_once_discovery_is_cached(shop, gate):
