@@ -5,9 +5,10 @@ from __future__ import annotations
 import argparse
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 from timing import KUBECTL, OURS, PEER, Cost, Track, new_track
-from workloads import Workload, application, few_objects, single_objects, workloads
+from workloads import Workload, application, config_maps, single_objects, workloads
 
 from support.proxy import FaultProxy
 
@@ -25,30 +26,44 @@ def cell(numbers: list[float], digits: int = 1) -> str:
     return " / ".join(f"{number:.{digits}f}" for number in numbers)
 
 
-def compare(name: str, workload: Workload, tools: list[str]) -> None:
-    seconds = {}
-    for tool in tools:
+def compare(name: str, workload: Workload, tools: list[str], rounds: int) -> None:
+    """The tools take turns, so that a slow spell of the machine falls on each. kubernetes.core takes minutes a turn."""
+    turns: dict[str, list[list[float]]] = {tool: [] for tool in tools}
+    floors = []
+    for tool in [*tools, *(tool for tool in tools * (rounds - 1) if tool != PEER)]:
         with new_track(tool) as track:
-            seconds[tool] = [cost.seconds for cost in three_runs(track, workload)]
             if tool == OURS:
-                print(f"| {name} | Ansible's floor | {track.floor(len(workload(track.folder, 0))).seconds:.2f} | |")
-        ratios = "" if tool == OURS else cell([theirs / ours for theirs, ours in zip(seconds[tool], seconds[OURS])])
-        print(f"| {name} | {tool} | {cell(seconds[tool], 2)} | {ratios} |", flush=True)
+                floors.append(track.floor(len(workload(track.folder, 0))).seconds)
+            turns[tool].append([cost.seconds for cost in three_runs(track, workload)])
+    seconds = {tool: [median(times) for times in zip(*turns[tool])] for tool in tools}
+    print(f"| {name} | Ansible's floor | {median(floors):.2f} | | |")
+    for tool in tools:
+        ratios = "" if tool == OURS else cell([theirs / ours for theirs, ours in zip(seconds[tool], seconds[OURS])], 2)
+        installs = cell(sorted(install for install, *_others in turns[tool]))
+        print(f"| {name} | {tool} | {cell(seconds[tool], 2)} | {ratios} | {installs} |", flush=True)
 
 
 def growth() -> None:
     costs = {}
     for size in (1000, 10_000):
         with new_track(OURS) as track:
-            few = few_objects(track.folder, 0)
-            track.apply(few, tries=1)
-            alone = track.apply(few)
             costs[size] = three_runs(track, partial(application, size=size))
-            crowded = track.apply(few)
         seconds, megabytes = zip(*costs[size])
         print(f"{size} objects: {cell(seconds, 2)} s in {cell(megabytes, 0)} MB", flush=True)
-        print(f"20 objects: {alone.seconds:.2f} s alone, {crowded.seconds:.2f} s beside {size} others")
     print(f"growth: {cell([large.seconds / small.seconds for small, large in zip(*costs.values())])} times")
+
+
+def neighbours() -> None:
+    """The same few objects in an empty and in a crowded namespace, in turns. No controller competes for the cores."""
+    with new_track(OURS, controllers=False) as track:
+        # The crowd's names sort first, so a list would have to pass all of it.
+        track.apply(config_maps(track.folder, "crowd", 10_000, "default"), tries=1)
+        inputs = [config_maps(track.folder, "few", 20, namespace) for namespace in ("kube-public", "default")]
+        for files in inputs:
+            track.apply(files, tries=1)
+        turns = [[track.apply(files, tries=1).seconds for files in inputs] for _turn in range(9)]
+    alone, crowded = map(median, zip(*turns))
+    print(f"20 unchanged objects: {alone:.2f} s alone, {crowded:.2f} s beside 10,000 others", flush=True)
 
 
 def distance() -> None:
@@ -71,20 +86,22 @@ def distance() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", help="1000-objects, 50-tasks, large-crds, growth, distance; all by default")
+    parser.add_argument("cases", nargs="*", help="1000-objects, 50-tasks, large-crds, growth, neighbours, distance")
+    parser.add_argument("--rounds", type=int, default=3, help="how many turns this collection and kubectl take")
     parser.add_argument("--crds", type=Path, default=CRDS, help="a folder with Gateway API's CRDs, for large-crds")
     parser.add_argument("--alone", action="store_true", help="leave out kubernetes.core and kubectl")
     arguments = parser.parse_args()
-    compared, others = workloads(arguments.crds), {"growth": growth, "distance": distance}
+    compared, others = workloads(arguments.crds), {"growth": growth, "neighbours": neighbours, "distance": distance}
     if "large-crds" not in compared:
         print(f"large-crds is skipped: there is no folder {arguments.crds}. Name one with --crds.")
     cases = arguments.cases or [*compared, *others]
     if unknown := set(cases) - {*compared, *others}:
         parser.error(f"no such case: {', '.join(sorted(unknown))}")
-    print("| Workload | Tool | Install / unchanged / preview, s | Our speed-up |\n| --- | --- | --- | --- |")
+    print("| Workload | Tool | Install / unchanged / preview, s | Our speed-up | Each install, s |")
+    print("| --- | --- | --- | --- | --- |")
     for name in cases:
         if name in compared:
-            compare(name, compared[name], [OURS] if arguments.alone else [OURS, PEER, KUBECTL])
+            compare(name, compared[name], [OURS] if arguments.alone else [OURS, KUBECTL, PEER], arguments.rounds)
         else:
             others[name]()
 

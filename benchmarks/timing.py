@@ -83,6 +83,6 @@ class Track:
 
 
 @contextmanager
-def new_track(tool: str) -> Iterator[Track]:
-    with tempfile.TemporaryDirectory() as name, ControlPlane(Path(name, "plane")) as plane:
+def new_track(tool: str, controllers: bool = True) -> Iterator[Track]:
+    with tempfile.TemporaryDirectory() as name, ControlPlane(Path(name, "plane"), controllers=controllers) as plane:
         yield Track(plane, Path(name), tool)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import yaml
 
-from support.samples import config_map, deployment, service
+from support.samples import config_map, deployment, obj, service
 
 Workload = Callable[[Path, int], list[Path]]
 
@@ -28,8 +28,9 @@ def single_objects(folder: Path, revision: int, count: int) -> list[Path]:
     return [_write(folder / f"single{number}.yaml", [item]) for number, item in enumerate(maps)]
 
 
-def few_objects(folder: Path, _revision: int) -> list[Path]:
-    return [_write(folder / "few.yaml", [config_map(f"z{number}", key="z") for number in range(20)])]
+def config_maps(folder: Path, stem: str, count: int, namespace: str) -> list[Path]:
+    maps = [obj("v1", "ConfigMap", f"{stem}{n}", {"namespace": namespace}, data={"key": "a"}) for n in range(count)]
+    return [_write(folder / f"{stem}-{namespace}.yaml", maps)]
 
 
 def workloads(crds: Path) -> dict[str, Workload]:

@@ -1,0 +1,8 @@
+---
+minor_changes:
+  - Tasks on the controller share their connections through a helper process that lasts as long as the run.
+    ``KUBEPLAN_KEEP_CONNECTIONS=false`` turns it off.
+  - Each task, request and manifest takes less CPU, and a run exits sooner.
+bugfixes:
+  - A name in ``impersonate_user`` or ``impersonate_groups`` is sent as UTF-8, and one with a line break is refused
+    with a clear message.
