@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from support.samples import config_map, deployment, obj, secret
+from support.samples import config_map, crd, deployment, gadget, obj, secret, service
 from support.webhook import Webhook, allow, deny
 from support.workshop import eventually
 
@@ -50,6 +50,47 @@ def test_the_plan_id_does_not_let_a_reader_guess_a_value(shop):
     shop.edit(secret(), {"stringData": {"a": "hotfix"}})
 
     assert shop.preview(definition=secret(a=OLD))["plan"]["id"] != reviewed
+
+
+@pytest.mark.parametrize("kind", ["Deployment", "Gadget"])
+def test_an_approved_sensitive_change_outlasts_a_status_write_but_no_hotfix(shop, kind):
+    def wanted(value):
+        return deployment(args=[value]) if kind == "Deployment" else gadget(shop.group, token=value)
+
+    def plan_id():
+        hidden = ["spec.token", "spec.template.spec.containers[*].args"]
+        return shop.preview(definition=wanted(NEW), sensitive_fields=hidden)["plan"]["id"]
+
+    shop.run(definition=[crd(shop.group), wanted(OLD)])
+    approved = plan_id()
+
+    shop.set_status(wanted(OLD), collisionCount=7)
+    assert plan_id() == approved
+
+    shop.edit(wanted(OLD), wanted("hotfix"))
+    assert plan_id() != approved
+
+    shop.delete(wanted(OLD))
+    shop.run(definition=wanted("namesake"))
+    assert plan_id() != approved
+
+
+@pytest.mark.parametrize(
+    ("wanted", "path"),
+    [
+        (lambda value: {**deployment(), "metadata": {"name": "web", "labels": {"a": value}}}, "metadata.labels.a"),
+        (lambda value: service(selector={"a": value}), "spec.selector.a"),
+    ],
+    ids=["metadata", "a kind that counts no generations"],
+)
+def test_a_hotfix_that_raises_no_generation_voids_an_approved_sensitive_change(shop, wanted, path):
+    first = wanted("first")
+    shop.create({**first, "metadata": {**first["metadata"], "generation": 5}})
+    approved = shop.preview(definition=wanted("second"), sensitive_fields=[path])["plan"]["id"]
+
+    shop.edit(first, wanted("hotfix"))
+
+    assert shop.preview(definition=wanted("second"), sensitive_fields=[path])["plan"]["id"] != approved
 
 
 @pytest.mark.parametrize(

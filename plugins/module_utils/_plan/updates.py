@@ -23,6 +23,9 @@ from .probes import rewritten_at_creation
 from .refusals import explain, unverified_warnings, waits_for_the_plan
 from .targets import Target, build_target
 
+# Some other built-in kinds keep whatever generation a client gave them.
+_WORKLOAD_GROUPS = ("apps", "batch")
+
 
 def plan_update(context: Context, manifest: Manifest, live: Json, stored: Json | None) -> Step:
     """`live` differs from `stored`, the object on the cluster, only where a previewed task would have changed it."""
@@ -203,12 +206,20 @@ class _Update:
             c for c in effective or [] if c.path not in ours and (c.before is not ABSENT or self.target.strategic)
         ]
         # A hash of a secret would let a reader guess it, so the object's version stands in.
-        sensitive = any(isinstance(value, Hidden) for c in intended + disturbed for value in (c.before, c.after))
+        sensitive = [c.path for c in intended + disturbed if Hidden in (type(c.before), type(c.after))]
         return [
             sorted([format_path(c.path), c.op, _plain(c.before), _plain(c.after)] for c in intended),
             sorted([format_path(c.path), _plain(c.before)] for c in disturbed),
-            self.live["metadata"].get("resourceVersion") if sensitive else None,
+            self._version_of(sensitive) if sensitive else None,
         ]
+
+    def _version_of(self, paths: list[Path]) -> object:
+        """Differs after any write to these fields. Where it can, it outlasts a controller's writes to the status."""
+        metadata = self.live["metadata"]
+        counts_generations = self.resource.group in _WORKLOAD_GROUPS or not self.resource.built_in
+        if counts_generations and "generation" in metadata and all(path[0] == "spec" for path in paths):
+            return [metadata.get("uid"), metadata["generation"]]
+        return metadata.get("resourceVersion")
 
     def _settle_ownership(self) -> None:
         step, reconciliation = self.step, self.target.reconciliation
