@@ -16,8 +16,8 @@ import socketserver
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from email.message import Message
 from http.server import BaseHTTPRequestHandler
@@ -219,7 +219,7 @@ class FaultProxy(LoopbackServer):
         self.requests: list[Request] = []
         self.latency = 0.0
         self.peak_in_flight = 0
-        self._in_flight = 0
+        self._in_flight: set[Exchange] = set()
         self._rules: list[_Rule] = []
         self._lock = threading.Lock()
 
@@ -249,16 +249,14 @@ class FaultProxy(LoopbackServer):
                     return rule.fault
         return Exchange.forward
 
-    @contextmanager
-    def in_flight(self, count: int) -> Iterator[None]:
+    def take_off(self, exchange: Exchange) -> None:
         with self._lock:
-            self._in_flight += count
-            self.peak_in_flight = max(self.peak_in_flight, self._in_flight)
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._in_flight -= count
+            self._in_flight.add(exchange)
+            self.peak_in_flight = max(self.peak_in_flight, len(self._in_flight))
+
+    def land(self, exchange: Exchange) -> None:
+        with self._lock:
+            self._in_flight.discard(exchange)
 
 
 class Exchange(KeepAliveHandler):
@@ -280,11 +278,20 @@ class Exchange(KeepAliveHandler):
         query = dict(parse_qsl(target.query, keep_blank_values=True))
         self.record = Request(self.command, target.path, query, self.headers, self.read_body())
         fault = self.server.admit(self.record)
-        with self.server.in_flight(0 if self.record.is_watch else 1):
+        if not self.record.is_watch:
+            self.server.take_off(self)
+        try:
             time.sleep(self.server.latency)
             fault(self)
+        finally:
+            self.server.land(self)
 
     do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = _serve  # noqa: N815 - http.server's names
+
+    def send_head(self, status: int, headers: Headers) -> None:
+        # Once the client has the answer, its next request may arrive before this thread runs again.
+        self.server.land(self)
+        super().send_head(status, headers)
 
     def hang_up(self) -> None:
         self.close_connection = True
