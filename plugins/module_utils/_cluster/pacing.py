@@ -68,14 +68,14 @@ class Pace:
         time.sleep(_pause(attempt, retry_after))
         return True
 
-    def retry_unanswered(self, attempt: int, connected: bool, sent_at: float) -> bool:
+    def retry_unanswered(self, attempt: int, sent: bool, sent_at: float) -> bool:
         now = time.monotonic()
         with self._lock:
             self._outage_since = self._outage_since or sent_at
             outage = now - self._outage_since
         # An address that never answered is more likely wrong than restarting.
         patience = OUTAGE_SECONDS if self._reached else 1.0
-        if connected:
+        if sent:
             worth_it = outage < OUTAGE_SECONDS and self._may_retry(attempt, MOST_ERROR_RETRIES)
         else:
             worth_it = outage < patience
