@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from typing import Any
 
@@ -12,17 +11,6 @@ from .._wire.messages import Response
 
 # The server answers 500 to these, though the input is at fault.
 _BAD_INPUT = re.compile(r"failed to create typed (patch|live) object|failed to create manager for existing fields")
-
-
-class Answer(Response):
-    def json(self) -> Json:
-        try:
-            parsed = json.loads(self.data)
-        except ValueError:
-            parsed = None
-        if not isinstance(parsed, dict):
-            raise KubeplanError("The answer is not Kubernetes JSON. Check that host names an API server.")
-        return parsed
 
 
 class UnreachableError(KubeplanError):
@@ -45,7 +33,7 @@ class ApiError(KubeplanError):
         )
 
     @classmethod
-    def of(cls, answer: Answer, uncertain: bool = False) -> ApiError:
+    def of(cls, answer: Response, uncertain: bool = False) -> ApiError:
         try:
             return cls(answer.status, answer.json(), uncertain)
         except KubeplanError:

@@ -17,9 +17,9 @@ from urllib.parse import quote, urlencode, urlsplit
 from .._core.errors import KubeplanError
 from .._core.values import Json
 from .._wire.kept import KEEPER
-from .._wire.messages import CONNECT_SECONDS, Endpoint, Link, NoAnswerError, Request
+from .._wire.messages import CONNECT_SECONDS, Endpoint, Link, NoAnswerError, Request, Response
 from .._wire.pool import Pool, own_link
-from .answers import Answer, ApiError, UnreachableError
+from .answers import ApiError, UnreachableError
 from .credentials import Login
 from .pacing import Pace
 from .settings import Settings, bypasses_proxy
@@ -80,7 +80,7 @@ class Transport:
         body: Any = None,
         headers: Mapping[str, str] | None = None,
         about: str | None = None,
-    ) -> Answer:
+    ) -> Response:
         """The answer, or ApiError for a refusal. The server's warnings are kept if the request is `about` something."""
         target, data = self._target(path, query), None if body is None else encode_body(body)
         headers = {**(headers or {}), "Accept-Encoding": "gzip" if self._compress else "identity"}
@@ -92,7 +92,7 @@ class Transport:
             try:
                 with self._pace:
                     sent_at = time.monotonic()
-                    answer = Answer(*self._pool.send(self._endpoint(login), request))
+                    answer = self._pool.send(self._endpoint(login), request)
             except NoAnswerError as error:
                 uncertain |= error.sent
                 cause = "unanswered" if error.sent else "unconnected"
@@ -120,16 +120,16 @@ class Transport:
             pieces = link.stream(request)
             head = next(pieces)
             if head.status >= 300:
-                raise ApiError.of(Answer(head.status, head.headers, b"".join(piece.data for piece in pieces)))
+                raise ApiError.of(head._replace(data=b"".join(piece.data for piece in pieces)))
             pending = b""
             for piece in pieces:
                 *lines, pending = (pending + piece.data).split(b"\n")
-                yield from (Answer(200, {}, line).json() for line in lines if line.strip())
+                yield from (head._replace(data=line).json() for line in lines if line.strip())
 
     def close(self) -> None:
         self._pool.close()
 
-    def _retry(self, refusal: ApiError, answer: Answer, login: Login, tries: dict[str, int]) -> bool:
+    def _retry(self, refusal: ApiError, answer: Response, login: Login, tries: dict[str, int]) -> bool:
         cause = {401: "login", 429: "throttled"}.get(refusal.status, "error")
         attempt = tries[cause]
         tries[cause] += 1
@@ -158,7 +158,7 @@ class Transport:
             headers["Authorization"] = login.authorization
         return [*headers.items(), *self._settings.impersonation]
 
-    def _keep_warnings(self, answer: Answer, about: str) -> None:
+    def _keep_warnings(self, answer: Response, about: str) -> None:
         for quoted in _WARNING.findall(answer.headers["warning"]):
             with self._lock:
                 self.warnings.setdefault(re.sub(r"\\(.)", r"\1", quoted), set()).add(about)

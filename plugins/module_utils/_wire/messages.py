@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, Protocol
+import json
+from typing import Any, NamedTuple, Protocol
+
+from .._core.errors import KubeplanError
 
 CONNECT_SECONDS = 10
 
@@ -35,6 +38,15 @@ class Response(NamedTuple):
     # By lower-case name. A repeated header's values are joined with commas.
     headers: dict[str, str]
     data: bytes
+
+    def json(self) -> dict[str, Any]:
+        try:
+            parsed = json.loads(self.data)
+        except ValueError:
+            parsed = None
+        if not isinstance(parsed, dict):
+            raise KubeplanError("The answer is not Kubernetes JSON. Check that host names an API server.")
+        return parsed
 
 
 class NoAnswerError(Exception):
