@@ -244,10 +244,37 @@ def test_a_bad_field_is_named_on_create_and_on_update(shop, broken, expected):
         assert len(message) < 500
 
 
-def test_a_lone_crd_is_checked_by_its_own_write_and_returned_without_a_large_schema(shop):
-    large = crd(shop.group, fields(**{f"field{n}": "string" for n in range(500)}))
+@pytest.mark.parametrize("continue_on_error", [False, True])
+@pytest.mark.parametrize(
+    "faulty",
+    [
+        deployment(nothing=1),
+        deployment(spec={"replicas": -1}),
+        obj("v1", "ConfigMap", "homeless", {"namespace": "nowhere"}),
+        {**crd("faulty.example.com"), "sepc": {}},
+    ],
+    ids=["unknown field", "invalid value", "no namespace", "CRD"],
+)
+def test_a_lone_new_object_is_refused_as_its_dry_run_would_refuse_it(shop, faulty, continue_on_error):
+    task = {"definition": faulty, "continue_on_error": continue_on_error, "fails": not continue_on_error}
+
     with no_writes(shop.plane):
-        assert "did you mean scope?" in shop.run(definition=large, set={"spec.scpoe": "x"}, fails=True)["msg"]
+        assert shop.run(**task) == shop.run(**task, fast_path=False)
+
+
+def test_a_lone_new_object_has_the_changes_of_its_preview(shop):
+    keyed = {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["id"]}
+    parts = {"type": "array", "items": {**fields(id="string", size="integer"), "required": ["id"]}, **keyed}
+    shop.run(definition=crd(shop.group, fields(parts=parts)), wait=True)
+    wanted = gadget(shop.group, parts=[{"id": "a", "size": 1}])
+
+    assert shop.preview(definition=wanted).changes == {("add", "spec.parts[id=a].size")}
+    assert shop.run(definition=wanted).changes == {("add", "spec.parts[id=a].size")}
+
+
+def test_a_crd_is_returned_without_a_large_schema(shop):
+    large = crd(shop.group, fields(**{f"field{n}": "string" for n in range(500)}))
+    assert "did you mean scope?" in shop.refused(definition=large, set={"spec.scpoe": "x"})
 
     assert "schema" not in shop.converge(definition=large)["result"]["spec"]["versions"][0]
     assert "schema" in shop.run(definition=large, return_objects="always")["result"]["spec"]["versions"][0]

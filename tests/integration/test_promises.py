@@ -156,7 +156,7 @@ class Sequence:
         run = shop.run(**options)
         after = shop.get(self.wanted)
         self.ours |= adopt
-        assert run["plan"]["id"] == preview["plan"]["id"]
+        assert (run["plan"]["id"], run.changes) == (preview["plan"]["id"], preview.changes)
         if before:
             actual = changed_fields(before, after)
             assert comparable(path for _op, path in preview.changes) == comparable(actual), preview.text

@@ -3,6 +3,8 @@
 import json
 import time
 
+import pytest
+
 from support import proxy
 from support.samples import config_map, crd, deployment, gadget, obj, service
 from support.workshop import eventually
@@ -25,6 +27,25 @@ def test_an_unchanged_object_takes_one_request_once_discovery_is_cached(shop, ga
         shop.run(definition=wanted)
 
         assert len(requests_of(shop, gate, definition=wanted)) == 1
+
+
+def test_a_lone_new_object_takes_a_read_and_a_write(shop, gate):
+    shop.run(definition=config_map("first"))
+
+    sent = requests_of(shop, gate, definition=config_map())
+
+    assert [(request.method, request.is_write) for request in sent] == [("GET", False), ("PATCH", True)]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"definition": [config_map("a"), config_map("b")]}, {"definition": config_map(), "bundle": "shop"}],
+    ids=["two objects", "an object and its bundle's record"],
+)
+def test_several_writes_all_have_their_dry_runs_first(shop, gate, options):
+    sent = [request for request in requests_of(shop, gate, **options) if request.method != "GET"]
+
+    assert [request.is_dry_run for request in sent[:4]] == [True, True, False, False]
 
 
 def test_many_objects_take_one_list_a_kind_and_a_dry_run_a_change(shop, gate):

@@ -18,7 +18,7 @@ from .._plan.order import Stage, rank
 from . import bundle_record
 from .backends import backends_of
 from .waiting import Awaited, Waiter, WaitFailedError
-from .writer import PlanChangedError, Writer
+from .writer import PlanChangedError, UncheckedRefusalError, Writer
 
 _ESTABLISH_SECONDS = 60
 # Some backends become ready only once their webhook is registered, so after this long it is registered first.
@@ -95,7 +95,7 @@ class _Applier:
             self._writer.carry_out(step)
         except KubeplanError as error:
             step.outcome, step.error = step.outcome if step.outcome == "done" else "failed", error
-            if isinstance(error, PlanChangedError) or not self._options.continue_on_error:
+            if isinstance(error, (PlanChangedError, UncheckedRefusalError)) or not self._options.continue_on_error:
                 self._halted.set()
                 self.errors.append(error)
 

@@ -16,7 +16,7 @@ from .._core.objects import content, is_terminating
 from .._core.values import Json, same
 from .._plan.bundle import leaving_patch
 from .._plan.context import Context
-from .._plan.creates import send_create
+from .._plan.creates import added_fields, send_create
 from .._plan.deletes import delete_options
 from .._plan.diff import Touched, diff
 from .._plan.marks import bundle_id, bundle_of
@@ -44,11 +44,15 @@ class PlanChangedError(KubeplanError):
         self.fresh = fresh
 
 
+class UncheckedRefusalError(KubeplanError):
+    """The server refused a task's only write, which had no dry run. Nothing has been written."""
+
+
 class Writer:
     def __init__(self, context: Context, waiter: Waiter, new_waiter: Callable[[], Waiter]) -> None:
-        # What was only planned exists by the time that a step has to be planned again.
+        # What was only planned exists by the time that a step has to be planned again, and no write is the first.
         self._context = dataclasses.replace(
-            context, creating=set(), changing_crds={}, changing_policies=set(), planned_schemas={}
+            context, creating=set(), changing_crds={}, changing_policies=set(), planned_schemas={}, is_lone=False
         )
         self._waiter = waiter
         self._new_waiter = new_waiter
@@ -60,12 +64,16 @@ class Writer:
                 step.result = self._write_when_settled(step)
                 break
             except ApiError as error:
+                if step.unchecked and not error.uncertain:
+                    raise UncheckedRefusalError(str(error)) from None
                 if not self._is_race(step, error) or attempt == MOST_CONFLICTS:
                     raise explain(self._context, step.manifest, error) from None
                 time.sleep(backoff(attempt - 5, longest=0.5))
                 if self._recover(step, error.uncertain):
                     break
         step.outcome = "done"
+        if step.unchecked and step.new_object and step.result:
+            step.changes = added_fields(self._context, step.manifest, step.new_object, step.result)
         managed = self._context.options.mode is Mode.MANAGED and step.declared and step.ref.name
         # An apply records just what it was sent, but a replacement may carry the old object's replicas too.
         carried_over = step.new_object is not None and step.new_object is not step.declared

@@ -35,8 +35,8 @@ class Context:
     whole_run_previewed: bool = False
 
     inputs: dict[Ref, Manifest] = field(default_factory=dict)
-    # Counting those that could not be read or resolved.
-    input_size: int = 0
+    # The input is one object, counting those that could not be read or resolved.
+    is_lone: bool = False
     # Objects of the input that this task makes anew, and the CRDs that it makes or changes.
     creating: set[Ref] = field(default_factory=set)
     changing_crds: dict[Ref, Json] = field(default_factory=dict)

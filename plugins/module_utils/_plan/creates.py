@@ -12,9 +12,9 @@ from .claims import Claims
 from .context import Context
 from .diff import diff
 from .local_checks import check_locally
-from .managers import Manager, Role
+from .managers import NOBODY
 from .marks import marked
-from .model import Manifest, Step
+from .model import Change, Manifest, Step
 from .options import Mode
 from .ownership import all_fields, new_entry, stored_entries
 from .refusals import explain, unverified_warnings, waits_for_the_plan
@@ -56,32 +56,43 @@ def plan_create(context: Context, manifest: Manifest, name_is_taken: bool = Fals
     if context.has_pending_home(manifest):
         step.depends_on_plan = True
         step.verified = _check_homeless(context, manifest, step)
-    elif name_is_taken or not _is_its_own_check(context, manifest):
+    elif not name_is_taken and _is_its_own_check(context):
+        step.unchecked = True
+    else:
         _dry_run(context, step, body, name_is_taken)
-    shape = context.shape(manifest.resource)
     if not step.expected:
-        entry = new_entry(context.options.field_manager, "Apply", body, all_fields(body, shape))
-        step.expected = with_metadata(body, managedFields=[entry])
-    # A generated name is left out, so that the id does not depend on it.
-    shown = context.secrets.hide(
-        {**body, "metadata": {**body["metadata"], "name": manifest.body["metadata"].get("name")}}
-    )
+        fields = all_fields(body, context.shape(manifest.resource))
+        step.expected = with_metadata(
+            body, managedFields=[new_entry(context.options.field_manager, "Apply", body, fields)]
+        )
+    shown = _shown(context, manifest, body)
     step.fingerprint = masked(shown) if context.secrets.covers(body) else shown
-    if manifest.ref.group_kind != CRD:
-        claims = Claims((Manager("", Role.NOBODY), e.get("fieldsV1") or {}) for e in stored_entries(step.expected))
-        assigned = to_be_assigned(manifest.ref, body)
-        declared = diff({}, without_marks(shown, MANAGED_BY_PATH, PART_OF_PATH), claims, shape)
-        step.changes = [
-            change for change in declared if all(change.path != other.path for other in assigned)
-        ] + assigned
+    step.changes = added_fields(context, manifest, body, step.expected)
     return step
 
 
-def _is_its_own_check(context: Context, manifest: Manifest) -> bool:
-    """A CRD is slow to validate. If it is a run's only write, the server's refusal leaves nothing half done."""
+def added_fields(context: Context, manifest: Manifest, body: Json, created: Json) -> list[Change]:
+    """What `body` declares. The managedFields of the `created` object tell how its lists are keyed."""
+    if manifest.ref.group_kind == CRD:
+        return []
+    claims = Claims((NOBODY, entry.get("fieldsV1") or {}) for entry in stored_entries(created))
+    shown = without_marks(_shown(context, manifest, body), MANAGED_BY_PATH, PART_OF_PATH)
+    assigned = to_be_assigned(manifest.ref, body)
+    declared = diff({}, shown, claims, context.shape(manifest.resource))
+    return [change for change in declared if all(change.path != other.path for other in assigned)] + assigned
+
+
+def _shown(context: Context, manifest: Manifest, body: Json) -> Json:
+    # A generated name is left out, so that the id does not depend on it.
+    return context.secrets.hide(with_metadata(body, name=manifest.body["metadata"].get("name")))
+
+
+def _is_its_own_check(context: Context) -> bool:
+    """If a new object is a run's only write, the server's refusal of it leaves nothing half done."""
     options = context.options
-    alone = context.input_size == 1 and not (options.check_mode or options.bundle)
-    return alone and manifest.ref.group_kind == CRD
+    # A plan that needs approval may have to be shown before any write.
+    only_writes = not (options.check_mode or options.bundle) and options.expect_plan is None
+    return options.fast_path and only_writes and context.is_lone
 
 
 def _dry_run(context: Context, step: Step, body: Json, name_is_taken: bool) -> None:

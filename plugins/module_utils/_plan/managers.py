@@ -36,6 +36,9 @@ class Manager(NamedTuple):
         return self.role in (Role.CONTROLLER, Role.RELEASE)
 
 
+NOBODY = Manager("", Role.NOBODY)
+
+
 def is_our_entry(entry: Json, field_manager: str) -> bool:
     return entry.get("manager") == field_manager and not entry.get("subresource")
 

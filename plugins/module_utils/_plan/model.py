@@ -81,6 +81,8 @@ class Step:
     removes: bool = False
     # It needs something that an earlier step makes, which the server can take a moment to notice.
     depends_on_plan: bool = False
+    # A create that had no dry run, since its write is its check.
+    unchecked: bool = False
 
     # Set while applying: done, failed or pending.
     outcome: str | None = None

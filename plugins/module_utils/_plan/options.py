@@ -56,8 +56,8 @@ class Options:
     on_immutable: str = "fail"
     merge_types: tuple[str, ...] = ()
     json_patch: tuple[Json, ...] = ()
-    # Off only to prove that skipping the dry run of an unchanged object hides nothing.
-    trust_unchanged: bool = True
+    # Skips the dry runs of unchanged objects, and of a new object that is a run's only write.
+    fast_path: bool = True
 
     bundle: str | None = None
     prune: bool = False

@@ -35,7 +35,7 @@ def make_plan(
             "If that is meant, use state: absent with bundle alone."
         )
     context.inputs = {manifest.ref: manifest for manifest in manifests}
-    context.input_size = len(manifests) + len(skipped) + len(errors)
+    context.is_lone = len(manifests) + len(skipped) + len(errors) == 1
     if options.state == "present":
         context.creating = {m.ref for m in manifests if readings.get(m.ref) is None and not context.is_pending(m.ref)}
     steps = _plan_objects(context, manifests, readings, skipped)

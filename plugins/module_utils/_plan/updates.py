@@ -47,7 +47,7 @@ class _Update:
 
     def plan(self) -> Step:
         step, context = self.step, self.context
-        if not (context.options.trust_unchanged and self._is_at_target()):
+        if not (context.options.fast_path and self._is_at_target()):
             self._plan_changes()
         if step.action != "replace" and self.target.reconciliation:
             self._settle_ownership()

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import time
+from dataclasses import replace
 
 from .._apply.applier import apply_plan
-from .._apply.writer import PlanChangedError
+from .._apply.writer import PlanChangedError, UncheckedRefusalError
 from .._cluster.client import connect
 from .._core.errors import KubeplanError, combine
 from .._core.sensitive import Secrets
@@ -101,6 +102,10 @@ def _plan_and_apply(
     elif not options.check_mode:
         started = time.monotonic()
         failures = apply_plan(context, plan, bundle, lambda line: run.progress(secrets.scrub(line)))
+        if any(isinstance(failure, UncheckedRefusalError) for failure in failures):
+            # The dry run tells a fault of the input from something that the server has yet to notice.
+            checking = replace(context, options=replace(options, fast_path=False))
+            return _plan_and_apply(checking, documents, errors, presentation, run)
         duration = int(time.monotonic() - started) if options.wait else None
     if not unapproved:
         remember(context, plan, bundle)
