@@ -7,8 +7,6 @@ import sys
 from typing import Any, ClassVar
 
 from ansible import constants as C  # noqa: N812 - Ansible's convention
-from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
-from ansible.module_utils.errors import UnsupportedError
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
@@ -16,6 +14,7 @@ from ..module_utils._core.errors import KubeplanError
 from ..module_utils._core.libraries import MISSING
 from ..module_utils._core.values import Json
 from ..module_utils._tasks.run import Run, Task, perform
+from ._arguments import validated
 from ._plain import plain
 from ._sources import search_folders, with_connection_files
 
@@ -32,7 +31,7 @@ class EngineAction(ActionBase):
         super().run(tmp, task_vars)
         self.variables = task_vars or {}
         try:
-            params = self._validated(plain(self._task.args))
+            params = validated(plain(self._task.args), self.argument_spec, self.module_name)
             if self.is_local():
                 params = with_connection_files(params, search_folders(self.search_path()), self._loader)
             result = self.execute(params, self._new_run())
@@ -119,23 +118,6 @@ class EngineAction(ActionBase):
             verbosity=display.verbosity,
             progress=lambda line: None if self._task.no_log else display.display(f"{subject} {line}"),
         )
-
-    def _validated(self, arguments: Json) -> Json:
-        # Ansible's validator would copy a large definition several times.
-        raw = {
-            n
-            for name, spec in self.argument_spec.items()
-            if spec["type"] == "raw"
-            for n in (name, *spec.get("aliases", ()))
-        }
-        labels = {name: None if value is None else name for name, value in arguments.items() if name in raw}
-        outcome = ArgumentSpecValidator(self.argument_spec).validate({**arguments, **labels})
-        if outcome.error_messages:
-            unsupported = isinstance(outcome.errors[0], UnsupportedError)
-            lead = f"Unsupported parameters for ({self.module_name}) module: " if unsupported else ""
-            raise KubeplanError(lead + outcome.errors.msg)
-        params = outcome.validated_parameters
-        return {name: arguments.get(params[name]) if name in raw else params[name] for name in self.argument_spec}
 
 
 def _without_auth(environ: dict[str, str]) -> dict[str, str]:

@@ -1,0 +1,27 @@
+"""Validates a task's arguments as a module would, without making each task pay for all the options."""
+
+from __future__ import annotations
+
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from ansible.module_utils.errors import UnsupportedError
+
+from ..module_utils._core.errors import KubeplanError
+from ..module_utils._core.values import Json
+
+
+def validated(arguments: Json, spec: Json, module_name: str) -> Json:
+    """A value for each option of the spec, under its main name."""
+    main_names = {alias: name for name, option in spec.items() for alias in (name, *option.get("aliases", ()))}
+    given = {main_names.get(name) for name in arguments}
+    # The error for an unknown option lists all the known ones.
+    relevant = spec if None in given else {n: o for n, o in spec.items() if n in given or o.get("required")}
+    raw = {alias for alias, name in main_names.items() if spec[name]["type"] == "raw"}
+    # Ansible's validator would copy a large definition several times, so it gets the option's name instead.
+    labels = {name: None if value is None else name for name, value in arguments.items() if name in raw}
+    outcome = ArgumentSpecValidator(relevant).validate({**arguments, **labels})
+    if outcome.error_messages:
+        unsupported = isinstance(outcome.errors[0], UnsupportedError)
+        lead = f"Unsupported parameters for ({module_name}) module: " if unsupported else ""
+        raise KubeplanError(lead + outcome.errors.msg)
+    params = {name: outcome.validated_parameters.get(name, option.get("default")) for name, option in spec.items()}
+    return {name: arguments.get(value) if name in raw else value for name, value in params.items()}
