@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from importlib.machinery import FileFinder, ModuleSpec, SourceFileLoader
 
 from ansible import context
+from ansible.module_utils.parsing.convert_bool import BOOLEANS_FALSE
 
 _ENGINE = f"{__name__.rsplit('.', 2)[0]}.module_utils._"
 
@@ -28,7 +29,7 @@ class _CachingFinder:
 def _start_keeper() -> None:
     from ..module_utils._wire.kept import KEEPER  # noqa: PLC0415 - once the finder is in place
 
-    if os.environ.get("KUBEPLAN_KEEP_CONNECTIONS", "").lower() not in ("false", "no", "off", "0"):
+    if os.environ.get("KUBEPLAN_KEEP_CONNECTIONS", "").lower() not in BOOLEANS_FALSE:
         KEEPER.start()
         atexit.register(KEEPER.stop)
 
