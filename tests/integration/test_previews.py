@@ -285,7 +285,7 @@ def test_kinds_may_be_short_and_an_ambiguous_one_is_an_error(shop):
     shop.run(definition=crd(shop.group, kind=kind))
     assert shop.converge(kind="CM", name="a").actions == {"ConfigMap a": "create"}
     assert shop.converge(kind=f"{kind.lower()}s", name="a").actions == {f"{kind} a": "create"}
-    shop.run(definition=crd(f"x{shop.group}", kind=kind))
+    shop.run(definition=crd(f"x{shop.group}", kind=kind), wait=True)
 
     assert f"x{shop.group}/v1" in shop.refused(kind=kind, name="a")
 

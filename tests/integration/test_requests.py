@@ -96,8 +96,11 @@ def test_a_429_holds_back_every_thread(shop, gate):
     wanted = [config_map(f"c{n}") for n in range(40)]
     arrivals = []
     gate.latency = 0.02
+    noted = proxy.before(lambda: arrivals.append(time.monotonic()))
+    # Some writes come first, so that the pause lies between two arrivals however late the threads start.
+    gate.on(lambda request: request.is_write, noted, times=4)
     gate.on(lambda request: request.is_write, proxy.answer(429, "slow down", {"Retry-After": "1"}))
-    gate.on(lambda request: request.is_write, proxy.before(lambda: arrivals.append(time.monotonic())), None)
+    gate.on(lambda request: request.is_write, noted, None)
 
     shop.run(definition=wanted, concurrency=4)
 

@@ -34,6 +34,7 @@ def unready(shop):
     wanted = gadget(shop.group, size=1)
     shop.run(definition=[crd(shop.group), wanted])
     shop.set_status(wanted, conditions=condition("Ready", "False", message="warming up"))
+    shop.progress.clear()  # A slow server makes the CRD report some.
     return wanted
 
 
