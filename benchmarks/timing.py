@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -18,7 +19,7 @@ from support.peer import install_peer
 
 OURS, PEER, KUBECTL = "kubeplan.core", "kubernetes.core", "kubectl"
 
-_COLLECTIONS = Path(__file__).resolve().parents[1] / ".cache"
+_PROJECT = Path(__file__).resolve().parents[1]
 _TRIES = 3
 _ENOUGH_SECONDS = 20
 
@@ -68,7 +69,7 @@ class Track:
             "LANG": "C.UTF-8",
             "HOME": str(self.folder),
             "KUBECONFIG": str(self.kubeconfig),
-            "ANSIBLE_COLLECTIONS_PATH": str(install_peer() if self.tool == PEER else _COLLECTIONS),
+            "ANSIBLE_COLLECTIONS_PATH": str(install_peer() if self.tool == PEER else self.folder),
         }
         with tempfile.TemporaryFile() as output:
             started = time.perf_counter()
@@ -84,5 +85,14 @@ class Track:
 
 @contextmanager
 def new_track(tool: str, controllers: bool = True) -> Iterator[Track]:
-    with tempfile.TemporaryDirectory() as name, ControlPlane(Path(name, "plane"), controllers=controllers) as plane:
+    with tempfile.TemporaryDirectory() as name, ControlPlane(Path(name, "plane"), controllers, hurried=False) as plane:
+        _install_collection(Path(name))
         yield Track(plane, Path(name), tool)
+
+
+def _install_collection(folder: Path) -> None:
+    """Without bytecode, as ansible-galaxy leaves it, so that the first run pays for compiling."""
+    installed = folder / "ansible_collections" / "kubeplan" / "core"
+    for part in ("meta", "plugins"):
+        shutil.copytree(_PROJECT / part, installed / part, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(_PROJECT / "galaxy.yml", installed)

@@ -30,18 +30,28 @@ START_TIMEOUT = 120
 # viewer and editor may do nothing until a test binds a role to them.
 GROUP_OF = {"admin": "system:masters", "viewer": "viewers", "editor": "editors", "controllers": "system:masters"}
 UNAUDITED_USERS = ["controllers", "system:apiserver", "system:aggregator", "system:kube-aggregator"]
+_HURRIED_FLAGS = {
+    # The data is disposable, and a lone member has nobody to wait for in an election.
+    "etcd": {"unsafe-no-fsync": "true", "heartbeat-interval": 10, "election-timeout": 100},
+    # At the default rate, deleting one Namespace takes several seconds.
+    "kube-controller-manager": {"kube-api-qps": 200, "kube-api-burst": 400},
+}
 
 
 class ControlPlane:
-    """etcd, the API server and, with `controllers`, the controller manager. Logs and data go to `folder`."""
+    """etcd, the API server and, with `controllers`, the controller manager. Logs and data go to `folder`.
 
-    def __init__(self, folder: Path, controllers: bool = True) -> None:
+    Unless `hurried`, they keep the pace that they have in production.
+    """
+
+    def __init__(self, folder: Path, controllers: bool = True, hurried: bool = True) -> None:
         self.folder = Path(folder).resolve()
         self.bin = install_binaries()
         self.port, self._etcd_port, self._etcd_peer_port = _free_ports(3)
         self.url = f"https://{LOOPBACK}:{self.port}"
         self.ca = self.folder / "ca.crt"
         self._controllers = controllers
+        self._extra_flags = _HURRIED_FLAGS if hurried else {}
         self._authority = Authority()
         self.tls = ssl.create_default_context(cadata=self._authority.pem)
         self._daemons: dict[str, _Daemon] = {}
@@ -159,10 +169,6 @@ class ControlPlane:
                 "listen-peer-urls": peers,
                 "initial-advertise-peer-urls": peers,
                 "initial-cluster": f"default={peers}",
-                # The data is disposable, and a lone member has nobody to wait for in an election.
-                "unsafe-no-fsync": "true",
-                "heartbeat-interval": 10,
-                "election-timeout": 100,
             },
         )
 
@@ -204,15 +210,12 @@ class ControlPlane:
                 "service-account-private-key-file": "accounts.key",
                 "leader-elect": "false",
                 "secure-port": 0,
-                # At the default rate, deleting one Namespace takes several seconds.
-                "kube-api-qps": 200,
-                "kube-api-burst": 400,
             },
         )
         self._wait_for("/api/v1/namespaces/default/serviceaccounts/default")
 
     def _run(self, name: str, flags: Mapping[str, object]) -> None:
-        self._daemons[name] = _Daemon(self.bin / name, flags, self.folder)
+        self._daemons[name] = _Daemon(self.bin / name, {**flags, **self._extra_flags.get(name, {})}, self.folder)
 
     def _wait_for(self, path: str) -> None:
         deadline = time.monotonic() + START_TIMEOUT
