@@ -2,7 +2,7 @@
 minor_changes:
   - Tasks on the controller share their connections through a helper process that lasts as long as the run.
     ``KUBEPLAN_KEEP_CONNECTIONS=false`` turns it off.
-  - A run that creates one object writes it without a dry run first. If the server refuses a lone
+  - A task that creates one object writes it without a dry run first. If the server refuses a lone
     CustomResourceDefinition, the task now fails as its preview does, with no ``plan``.
   - Each task, request and manifest takes less CPU, and a run exits sooner.
 bugfixes:

@@ -50,7 +50,8 @@ class UncheckedRefusalError(KubeplanError):
 
 class Writer:
     def __init__(self, context: Context, waiter: Waiter, new_waiter: Callable[[], Waiter]) -> None:
-        # What was only planned exists by the time that a step has to be planned again, and no write is the first.
+        # What was only planned exists by the time that a step has to be planned again.
+        # It then gets its dry run even if it is alone, since its old object may have been deleted already.
         self._context = dataclasses.replace(
             context, creating=set(), changing_crds={}, changing_policies=set(), planned_schemas={}, is_lone=False
         )

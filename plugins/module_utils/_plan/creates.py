@@ -88,7 +88,7 @@ def _shown(context: Context, manifest: Manifest, body: Json) -> Json:
 
 
 def _is_its_own_check(context: Context) -> bool:
-    """If a new object is a run's only write, the server's refusal of it leaves nothing half done."""
+    """If a new object is a task's only write, the server's refusal of it leaves nothing half done."""
     options = context.options
     # A plan that needs approval may have to be shown before any write.
     only_writes = not (options.check_mode or options.bundle) and options.expect_plan is None

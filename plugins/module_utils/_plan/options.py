@@ -56,7 +56,7 @@ class Options:
     on_immutable: str = "fail"
     merge_types: tuple[str, ...] = ()
     json_patch: tuple[Json, ...] = ()
-    # Skips the dry runs of unchanged objects, and of a new object that is a run's only write.
+    # Skips the dry runs of unchanged objects, and of a new object that is a task's only write.
     fast_path: bool = True
 
     bundle: str | None = None

@@ -103,7 +103,7 @@ def _plan_and_apply(
         started = time.monotonic()
         failures = apply_plan(context, plan, bundle, lambda line: run.progress(secrets.scrub(line)))
         if any(isinstance(failure, UncheckedRefusalError) for failure in failures):
-            # The dry run tells a fault of the input from something that the server has yet to notice.
+            # Starts again with the dry run, which tells a faulty input from a server that only lags behind.
             checking = replace(context, options=replace(options, fast_path=False))
             return _plan_and_apply(checking, documents, errors, presentation, run)
         duration = int(time.monotonic() - started) if options.wait else None
