@@ -16,7 +16,7 @@ from .._core.objects import content, is_terminating
 from .._core.values import Json, same
 from .._plan.bundle import leaving_patch
 from .._plan.context import Context
-from .._plan.creates import added_fields, send_create
+from .._plan.creates import describe_create, send_create
 from .._plan.deletes import delete_options
 from .._plan.diff import Touched, diff
 from .._plan.marks import bundle_id, bundle_of
@@ -74,7 +74,7 @@ class Writer:
                     break
         step.outcome = "done"
         if step.unchecked and step.new_object and step.result:
-            step.changes = added_fields(self._context, step.manifest, step.new_object, step.result)
+            describe_create(self._context, step, step.new_object, step.result)
         managed = self._context.options.mode is Mode.MANAGED and step.declared and step.ref.name
         # An apply records just what it was sent, but a replacement may carry the old object's replicas too.
         carried_over = step.new_object is not None and step.new_object is not step.declared

@@ -12,11 +12,10 @@ from .claims import Claims
 from .context import Context
 from .diff import diff
 from .local_checks import check_locally
-from .managers import NOBODY
 from .marks import marked
-from .model import Change, Manifest, Step
+from .model import Manifest, Step
 from .options import Mode
-from .ownership import all_fields, new_entry, stored_entries
+from .ownership import all_fields, key_trees, new_entry, stored_entries
 from .refusals import explain, unverified_warnings, waits_for_the_plan
 
 # Where an object of a planned Namespace is dry-run instead. It exists on every cluster.
@@ -65,26 +64,22 @@ def plan_create(context: Context, manifest: Manifest, name_is_taken: bool = Fals
         step.expected = with_metadata(
             body, managedFields=[new_entry(context.options.field_manager, "Apply", body, fields)]
         )
-    shown = _shown(context, manifest, body)
-    step.fingerprint = masked(shown) if context.secrets.covers(body) else shown
-    step.changes = added_fields(context, manifest, body, step.expected)
+    describe_create(context, step, body, step.expected)
     return step
 
 
-def added_fields(context: Context, manifest: Manifest, body: Json, created: Json) -> list[Change]:
-    """What `body` declares. The managedFields of the `created` object tell how its lists are keyed."""
-    if manifest.ref.group_kind == CRD:
-        return []
-    claims = Claims((NOBODY, entry.get("fieldsV1") or {}) for entry in stored_entries(created))
-    shown = without_marks(_shown(context, manifest, body), MANAGED_BY_PATH, PART_OF_PATH)
-    assigned = to_be_assigned(manifest.ref, body)
-    declared = diff({}, shown, claims, context.shape(manifest.resource))
-    return [change for change in declared if all(change.path != other.path for other in assigned)] + assigned
-
-
-def _shown(context: Context, manifest: Manifest, body: Json) -> Json:
+def describe_create(context: Context, step: Step, body: Json, created: Json) -> None:
+    """Sets the step's fingerprint and changes. The managedFields of the `created` object tell how lists are keyed."""
+    manifest = step.manifest
     # A generated name is left out, so that the id does not depend on it.
-    return context.secrets.hide(with_metadata(body, name=manifest.body["metadata"].get("name")))
+    shown = context.secrets.hide(with_metadata(body, name=manifest.body["metadata"].get("name")))
+    step.fingerprint = masked(shown) if context.secrets.covers(body) else shown
+    if manifest.ref.group_kind == CRD:
+        return
+    claims, shape = Claims(key_trees(created)), context.shape(manifest.resource)
+    assigned = to_be_assigned(manifest.ref, body)
+    declared = diff({}, without_marks(shown, MANAGED_BY_PATH, PART_OF_PATH), claims, shape)
+    step.changes = [change for change in declared if all(change.path != other.path for other in assigned)] + assigned
 
 
 def _is_its_own_check(context: Context) -> bool:

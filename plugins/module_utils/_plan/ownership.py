@@ -10,7 +10,7 @@ from .._core.objects import MANAGED_BY_PATH, content
 from .._core.paths import Key, Path, value_at
 from .._core.values import ABSENT, Json, dig, without
 from .claims import UNCLAIMED, Claims, parse_item_key, union
-from .managers import BEFORE_TRACKING, NOBODY, Role, classify, in_helm_release, is_our_entry
+from .managers import BEFORE_TRACKING, NOBODY, Manager, Role, classify, in_helm_release, is_our_entry
 from .options import Options
 from .reconcile import Reconciliation
 from .shapes import Shape
@@ -19,6 +19,11 @@ from .sweep import Sweep
 
 def stored_entries(obj: Json) -> list[Json]:
     return dig(obj, "metadata", "managedFields") or []
+
+
+def key_trees(obj: Json) -> list[tuple[Manager, Json]]:
+    """The object's managedFields as nobody's claims, which only show how its lists are keyed."""
+    return [(NOBODY, entry.get("fieldsV1") or {}) for entry in stored_entries(obj)]
 
 
 def holds_mark(obj: Json, path: tuple[str, str, str], field_manager: str) -> bool:
@@ -91,7 +96,7 @@ class Ownership:
 
     def claims_beside(self, answer: Json | None) -> Claims:
         """These claims, with the list keys that a dry run's answer adds to them."""
-        return Claims([*self.claims.trees, *((NOBODY, e.get("fieldsV1") or {}) for e in stored_entries(answer or {}))])
+        return Claims([*self.claims.trees, *key_trees(answer or {})])
 
     def reconcile(self, declared: Json, take_remnants: bool = False, settled: tuple[Path, ...] = ()) -> Reconciliation:
         """`settled` fields are left alone, as ignored ones are."""
