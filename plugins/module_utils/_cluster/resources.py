@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote
@@ -10,6 +11,7 @@ from .._core.errors import KubeplanError
 from .._core.objects import BUILT_IN_GROUPS, CRD, Ref
 from .._core.values import Json, dig
 
+_PLAIN_SEGMENT = re.compile("[a-z0-9][a-z0-9.-]*")
 _CUSTOM_VERBS = ("create", "delete", "deletecollection", "get", "list", "patch", "update", "watch")
 
 
@@ -46,10 +48,8 @@ class Resource(NamedTuple):
         return bool(name) and name in names and group in ("", self.group)
 
     def url(self, namespace: str = "", name: str = "") -> str:
-        parts = ["apis", self.group, self.version] if self.group else ["api", self.version]
-        parts += ["namespaces", namespace] if namespace and self.namespaced else []
-        parts += [self.plural, name] if name else [self.plural]
-        return "".join(map(_url_segment, parts))
+        collection = _collection_url(self.group, self.version, namespace if self.namespaced else "", self.plural)
+        return collection + _url_segment(name) if name else collection
 
 
 CRDS = Resource(CRD[0], "v1", CRD[1], "customresourcedefinitions", namespaced=False, has_status=True)
@@ -61,7 +61,15 @@ def is_path_segment(name: str) -> bool:
 
 
 @lru_cache(maxsize=256)
+def _collection_url(group: str, version: str, namespace: str, plural: str) -> str:
+    parts = ["apis", group, version] if group else ["api", version]
+    parts += ["namespaces", namespace] if namespace else []
+    return "".join(map(_url_segment, [*parts, plural]))
+
+
 def _url_segment(name: str) -> str:
+    if _PLAIN_SEGMENT.fullmatch(name):
+        return f"/{name}"
     if not is_path_segment(name):
         raise KubeplanError("A name or namespace may not be '.' or '..', or hold '/' or '%'.")
     return f"/{quote(name, safe='')}"

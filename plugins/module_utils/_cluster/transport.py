@@ -17,7 +17,7 @@ from urllib.parse import quote, urlencode, urlsplit
 from .._core.errors import KubeplanError
 from .._core.values import Json
 from .._wire.kept import KEEPER
-from .._wire.messages import CONNECT_SECONDS, Endpoint, Link, NoAnswerError, Request, Response
+from .._wire.messages import CONNECT_SECONDS, Endpoint, Headers, Link, NoAnswerError, Request, Response
 from .._wire.pool import Pool, own_link
 from .answers import ApiError, UnreachableError
 from .credentials import Login
@@ -27,10 +27,11 @@ from .settings import Settings, bypasses_proxy
 _MOST_RENEWALS = 2
 # Enough for a small task. One with many requests makes its other connections itself.
 _MOST_KEPT_LINKS = 4
+_USUAL_HEADERS = {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "kubeplan"}
 _WARNING = re.compile(r'299 \S+ "((?:[^"\\]|\\.)*)"')
 # Apply bodies are parsed as YAML, which alters or refuses these when raw, and refuses escaped surrogate pairs.
 _NEEDS_ESCAPE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
-_COMPACT = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+_COMPACT = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"))
 
 
 def encode_body(body: Any) -> bytes:
@@ -67,6 +68,7 @@ class Transport:
         # Compression costs more than it saves on loopback.
         self._compress = address.hostname not in ("127.0.0.1", "localhost", "::1")
         self._pool = Pool(concurrency, self._new_link)
+        self._route = lru_cache(maxsize=16)(self._new_route)
         self._links_made = count()
         self._lock = threading.Lock()
         # The server's Warning headers, each with the objects that it was about.
@@ -83,16 +85,16 @@ class Transport:
     ) -> Response:
         """The answer, or ApiError for a refusal. The server's warnings are kept if the request is `about` something."""
         target, data = self._target(path, query), None if body is None else encode_body(body)
-        headers = {**(headers or {}), "Accept-Encoding": "gzip" if self._compress else "identity"}
+        extra = tuple(headers.items()) if headers else ()
         tries: dict[str, int] = defaultdict(int)
         uncertain = False
         while True:
             login = self._settings.credentials.current()
-            request = Request(method, target, self._headers(login, headers), data, self._timeout)
+            endpoint, all_headers = self._route(login, extra)
             try:
                 with self._pace:
                     sent_at = time.monotonic()
-                    answer = self._pool.send(self._endpoint(login), request)
+                    answer = self._pool.send(endpoint, Request(method, target, all_headers, data, self._timeout))
             except NoAnswerError as error:
                 uncertain |= error.sent
                 cause = "unanswered" if error.sent else "unconnected"
@@ -112,11 +114,10 @@ class Transport:
 
     def events(self, path: str, query: Mapping[str, Any], seconds: int) -> Iterator[Json]:
         """A watch's events. It ends quietly when its time is up or its connection breaks."""
-        login = self._settings.credentials.current()
         target = self._target(path, {**query, "watch": "true", "timeoutSeconds": seconds})
-        headers = self._headers(login, {"Accept-Encoding": "identity"})
+        endpoint, headers = self._route(self._settings.credentials.current(), (("Accept-Encoding", "identity"),))
         request = Request("GET", target, headers, None, seconds + CONNECT_SECONDS)
-        with suppress(NoAnswerError), closing(own_link(self._endpoint(login), request.seconds)) as link:
+        with suppress(NoAnswerError), closing(own_link(endpoint, request.seconds)) as link:
             pieces = link.stream(request)
             head = next(pieces)
             if head.status >= 300:
@@ -143,20 +144,19 @@ class Transport:
         kept = KEEPER.link(endpoint) if next(self._links_made) < _MOST_KEPT_LINKS else None
         return kept or own_link(endpoint, seconds)
 
-    def _endpoint(self, login: Login) -> Endpoint:
-        settings = self._settings
-        trust = settings.verify, settings.ca_pem, settings.tls_server_name
-        proxy_headers = tuple(settings.proxy_headers.items())
-        return Endpoint(settings.server, *trust, login.certificate, login.key, self._proxy, proxy_headers)
-
     def _target(self, path: str, query: Mapping[str, Any] | None) -> str:
         return self._prefix + path + (_encode_query(tuple(query.items())) if query else "")
 
-    def _headers(self, login: Login, extra: Mapping[str, str]) -> list[tuple[str, str]]:
-        headers = {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "kubeplan", **extra}
+    def _new_route(self, login: Login, extra: Headers) -> tuple[Endpoint, Headers]:
+        """Where a request goes, and all its headers."""
+        settings = self._settings
+        trust = settings.verify, settings.ca_pem, settings.tls_server_name
+        proxy_headers = tuple(settings.proxy_headers.items())
+        endpoint = Endpoint(settings.server, *trust, login.certificate, login.key, self._proxy, proxy_headers)
+        headers = {**_USUAL_HEADERS, "Accept-Encoding": "gzip" if self._compress else "identity", **dict(extra)}
         if login.authorization:
             headers["Authorization"] = login.authorization
-        return [*headers.items(), *self._settings.impersonation]
+        return endpoint, (*headers.items(), *settings.impersonation)
 
     def _keep_warnings(self, answer: Response, about: str) -> None:
         for quoted in _WARNING.findall(answer.headers["warning"]):

@@ -8,7 +8,7 @@ from typing import Any
 
 Json = dict[str, Any]
 
-_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), default=str)
+_CANONICAL = json.JSONEncoder(sort_keys=True, check_circular=False, separators=(",", ":"), default=str)
 
 
 class _Absent:

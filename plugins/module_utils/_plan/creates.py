@@ -79,7 +79,8 @@ def describe_create(context: Context, step: Step, body: Json, created: Json) -> 
     claims, shape = Claims(key_trees(created)), context.shape(manifest.resource)
     assigned = to_be_assigned(manifest.ref, body)
     declared = diff({}, without_marks(shown, MANAGED_BY_PATH, PART_OF_PATH), claims, shape)
-    step.changes = [change for change in declared if all(change.path != other.path for other in assigned)] + assigned
+    unknown = {change.path for change in assigned}
+    step.changes = [change for change in declared if change.path not in unknown] + assigned
 
 
 def _is_its_own_check(context: Context) -> bool:

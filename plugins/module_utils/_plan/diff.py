@@ -27,10 +27,10 @@ def diff(before: Json, after: Json, claims: Claims, shape: Shape) -> list[Change
     differ = _Differ(shape)
     differ.visit({"metadata": {}, **before}, {"metadata": {}, **after}, claims, (), None)
     changes = differ.changes
-    if not shape.built_in:
-        return changes
     # serviceAccount is the server's copy of serviceAccountName.
     renamed = {change.path[:-1] for change in changes if change.path[-1] == "serviceAccountName"}
+    if not (renamed and shape.built_in):
+        return changes
     return [change for change in changes if change.path[-1] != "serviceAccount" or change.path[:-1] not in renamed]
 
 
@@ -54,24 +54,26 @@ class Touched:
 class _Differ:
     def __init__(self, shape: Shape) -> None:
         self._shape = shape
-        # The outermost map or item, of those being visited, that only one side has.
+        # The outermost map or item, of those being visited, that goes.
         self._within: Path | None = None
         self.changes: list[Change] = []
 
     def visit(self, before: Any, after: Any, claims: Claims, path: Path, author: str | None) -> None:
         if self._shape.built_in:
             before, after = (ABSENT if before is None else before), (ABSENT if after is None else after)
-        if same(before, after) or path in _NOT_CONTENT:
+        if path in _NOT_CONTENT or same(before, after):
             return
-        # What is added has no author, which spares a new object most of the work.
-        if before is not ABSENT and claims.holders() and (claims.is_leaf or not isinstance(before, (dict, list))):
+        if before is ABSENT:
+            self._add(after, claims, path, None)
+            return
+        if claims.holders() and (claims.is_leaf or not isinstance(before, (dict, list))):
             author = claims.set_by()
         if not (_has_members(before) or _has_members(after)):
-            self._note(path, before, after, None if before is ABSENT else author or claims.set_by())
-        elif before is ABSENT or after is ABSENT:
-            empty, outer = type(after if before is ABSENT else before)(), self._within
+            self._note(path, before, after, author or claims.set_by())
+        elif after is ABSENT:
+            outer = self._within
             self._within = outer or path
-            self._nested(_or_empty(before, empty), _or_empty(after, empty), claims, path, author)
+            self._nested(before, type(before)(), claims, path, author)
             self._within = outer
         elif type(before) is type(after):
             self._nested(before, after, claims, path, author)
@@ -79,25 +81,45 @@ class _Differ:
             self.visit(before, ABSENT, claims, path, author)
             self.visit(ABSENT, after, claims, path, author)
 
+    def _add(self, value: Any, claims: Claims, path: Path, within: Path | None) -> None:
+        """What is added has no author and nothing to be compared with, which spares a new object most of the work."""
+        if not _has_members(value):
+            if value is not None or not self._shape.built_in:
+                self.changes.append(Change("add", path, ABSENT, value, None, within))
+        elif isinstance(value, dict):
+            for name in _beside_keys(list(value), path):
+                member, inner = value[name], (*path, name)
+                if inner not in _NOT_CONTENT:
+                    self._add(member, UNCLAIMED if type(member) is str else claims.field(name), inner, within or path)
+        elif keyed := self._by_key(value, self._shape.key_names(claims, path), path):
+            for key, item in keyed.items():
+                self._add(item, claims.item(key), (*path, key), within or path)
+        else:
+            for index, item in enumerate(value):
+                self._add(item, UNCLAIMED, (*path, index), within or path)
+
     def _nested(self, before: Any, after: Any, claims: Claims, path: Path, author: str | None) -> None:
         (self._maps if isinstance(before, dict) else self._lists)(before, after, claims, path, author)
 
     def _maps(self, before: Json, after: Json, claims: Claims, path: Path, author: str | None) -> None:
         names = list({**after, **before})
-        if path and isinstance(path[-1], Key) and not (before and after):
-            # The path already shows the key fields of an item that comes or goes.
-            names = [name for name in names if name not in dict(path[-1])] or names
-        for name in names:
+        for name in names if before and after else _beside_keys(names, path):
             self.visit(before.get(name, ABSENT), after.get(name, ABSENT), claims.field(name), (*path, name), author)
 
     def _lists(self, before: list[Any], after: list[Any], claims: Claims, path: Path, author: str | None) -> None:
         names = self._shape.key_names(claims, path)
-        if names and names != (WHOLE_ITEM,) and all(isinstance(item, dict) for item in before + after):
-            old, new = ({self._shape.key_of(item, names, path): item for item in side} for side in (before, after))
-            if len(old) == len(before) and len(new) == len(after) and all(old) and all(new):
-                self._keyed(old, new, claims, path, author)
-                return
-        self._unkeyed(before, after, claims, path, author)
+        old, new = self._by_key(before, names, path), self._by_key(after, names, path)
+        if old is None or new is None:
+            self._unkeyed(before, after, claims, path, author)
+        else:
+            self._keyed(old, new, claims, path, author)
+
+    def _by_key(self, items: list[Any], names: tuple[str, ...], path: Path) -> dict[Key, Any] | None:
+        """None unless the fields of these names tell the items apart."""
+        if not names or names == (WHOLE_ITEM,):
+            return None
+        keyed = {self._shape.key_of(item, names, path): item for item in items if isinstance(item, dict)}
+        return keyed if len(keyed) == len(items) and all(keyed) else None
 
     def _keyed(self, old: dict[Key, Any], new: dict[Key, Any], claims: Claims, path: Path, author: str | None) -> None:
         was, now = [key for key in old if key in new], [key for key in new if key in old]
@@ -126,8 +148,7 @@ class _Differ:
     def _note(self, path: Path, before: Any, after: Any, author: str | None) -> None:
         if has_hidden(before) or has_hidden(after):
             before, after = (v if v is ABSENT or isinstance(v, Hidden) else Hidden(v) for v in (before, after))
-        op = "add" if before is ABSENT else "remove" if after is ABSENT else "update"
-        self.changes.append(Change(op, path, before, after, author, self._within))
+        self.changes.append(Change("remove" if after is ABSENT else "update", path, before, after, author, self._within))
 
 
 def _has_members(value: Any) -> bool:
@@ -140,8 +161,12 @@ def _at_index(change: Change, depth: int, index: int) -> Change:
     return change._replace(path=path, within=change.within and path[: len(change.within)])
 
 
-def _or_empty(value: Any, empty: Any) -> Any:
-    return empty if value is ABSENT else value
+def _beside_keys(names: list[str], path: Path) -> list[str]:
+    """The path already shows the key fields of an item that comes or goes."""
+    if not (path and isinstance(path[-1], Key)):
+        return names
+    keys = dict(path[-1])
+    return [name for name in names if name not in keys] or names
 
 
 def _label(key: Key) -> Any:

@@ -10,6 +10,8 @@ from typing import Any
 from .._core.objects import Ref
 from .._core.values import ABSENT, Json, canonical
 
+_COMPACT = json.JSONEncoder(check_circular=False, separators=(",", ":"))
+
 
 class RunMemory:
     """A log of lines: cluster, topic, object and a JSON value that is parsed only when it is asked for."""
@@ -66,4 +68,4 @@ class RunMemory:
         return [json.loads(value) for value in self._log[topic].get(canonical(ref), ())]
 
     def _add(self, topic: str, ref: Ref, value: Any) -> None:
-        self.new_lines.append(f"{self._prefix}{topic}\t{canonical(ref)}\t{json.dumps(value, separators=(',', ':'))}")
+        self.new_lines.append(f"{self._prefix}{topic}\t{canonical(ref)}\t{_COMPACT.encode(value)}")

@@ -13,19 +13,32 @@ from .._plan.model import Change, Plan, Step
 # With the plan's text and the returned objects, this keeps a result under AWX's limit of 700,000 characters.
 _MOST_CHARACTERS = 250_000
 _LONGEST_VALUE_WHEN_LARGE = 200
+_SHORTEST_CHANGE = len(json.dumps({"op": "add", "path": "a", "before": None, "after": 0, "set_by": None}))
 
 
 def plan_data(plan: Plan, plan_id: str) -> Json:
     objects = [_object(step) for step in plan.steps]
-    changed = [entry for entry in objects if entry["changes"]]
-    if _size(changed) > _MOST_CHARACTERS:
-        for change in (change for entry in changed for change in entry["changes"]):
-            _shorten(change)
-    if _size(changed) > _MOST_CHARACTERS:
-        # A new object's fields only repeat its manifest.
-        for entry in (entry for entry in changed if entry["action"] == "create"):
-            entry.update(changes=[], changes_omitted=len(entry["changes"]))
+    _list_changes([(entry, step) for entry, step in zip(objects, plan.steps) if step.changes])
     return {"id": plan_id, "server": plan.server, "summary": plan.summary(), "objects": objects}
+
+
+def _list_changes(changed: list[tuple[Json, Step]]) -> None:
+    """Fills in each entry's changes: whole if they fit, else with long values cut, else without new objects'."""
+    entries = [entry for entry, _step in changed]
+    # Spares a large install the listing of fields that cannot fit, however short they are.
+    overflows = _size(entries) + _SHORTEST_CHANGE * sum(len(step.changes) for _entry, step in changed) > _MOST_CHARACTERS
+    for entry, step in changed:
+        if not (overflows and step.action == "create"):
+            entry["changes"] = [_change(change) for change in step.changes]
+    if not overflows and _size(entries) <= _MOST_CHARACTERS:
+        return
+    for change in (change for entry in entries for change in entry["changes"]):
+        _shorten(change)
+    if overflows or _size(entries) > _MOST_CHARACTERS:
+        # A new object's fields only repeat its manifest.
+        for entry, step in changed:
+            if step.action == "create":
+                entry.update(changes=[], changes_omitted=len(step.changes))
 
 
 def _object(step: Step) -> Json:
@@ -36,7 +49,7 @@ def _object(step: Step) -> Json:
         "name": step.ref.name,
         "action": step.action,
         "verified": step.verified,
-        "changes": [_change(change) for change in step.changes],
+        "changes": [],
         "undeclared": [{"path": format_path(field.path), "set_by": field.set_by} for field in step.undeclared],
     }
     if step.note:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import BinaryIO, NamedTuple
 
 from .messages import Request
@@ -78,13 +79,19 @@ def read_body(stream: BinaryIO, head: Head) -> Iterator[bytes]:
 def _read_headers(stream: BinaryIO) -> dict[str, str]:
     headers: dict[str, str] = {}
     for _count in range(_MOST_HEADERS):
-        line = _read_line(stream).decode(errors="replace")
-        if not line:
+        header = _parse_header(stream.readline(_LONGEST_LINE))
+        if not header:
             return headers
-        name, _colon, value = line.partition(":")
-        name, value = name.lower(), value.strip()
+        name, value = header
         headers[name] = f"{headers[name]}, {value}" if name in headers else value
     raise FramingError("the answer has too many headers")
+
+
+# Most lines are the same in every answer.
+@lru_cache(maxsize=32)
+def _parse_header(line: bytes) -> tuple[str, str] | None:
+    name, colon, value = _without_ending(line).decode(errors="replace").partition(":")
+    return (name.lower(), value.strip()) if name or colon else None
 
 
 def _read_chunk_size(stream: BinaryIO) -> int:
@@ -94,7 +101,10 @@ def _read_chunk_size(stream: BinaryIO) -> int:
 
 
 def _read_line(stream: BinaryIO) -> bytes:
-    line = stream.readline(_LONGEST_LINE)
+    return _without_ending(stream.readline(_LONGEST_LINE))
+
+
+def _without_ending(line: bytes) -> bytes:
     if not line.endswith(b"\n"):
         raise FramingError("a line of the answer is too long" if len(line) == _LONGEST_LINE else _CUT_SHORT)
     return line.rstrip(b"\r\n")

@@ -9,6 +9,8 @@ from .._core.errors import KubeplanError
 
 CONNECT_SECONDS = 10
 
+Headers = tuple[tuple[str, str], ...]
+
 
 class Endpoint(NamedTuple):
     """All that decides whom a connection reaches and who it says we are. Only equal endpoints share one."""
@@ -20,14 +22,14 @@ class Endpoint(NamedTuple):
     client_certificate: str | None = None
     client_key: str | None = None
     proxy: str | None = None
-    proxy_headers: tuple[tuple[str, str], ...] = ()
+    proxy_headers: Headers = ()
 
 
 class Request(NamedTuple):
     method: str
     # The path and the query, percent-encoded.
     target: str
-    headers: list[tuple[str, str]]
+    headers: Headers
     body: bytes | None
     # The longest silence.
     seconds: float
