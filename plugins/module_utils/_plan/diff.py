@@ -148,7 +148,9 @@ class _Differ:
     def _note(self, path: Path, before: Any, after: Any, author: str | None) -> None:
         if has_hidden(before) or has_hidden(after):
             before, after = (v if v is ABSENT or isinstance(v, Hidden) else Hidden(v) for v in (before, after))
-        self.changes.append(Change("remove" if after is ABSENT else "update", path, before, after, author, self._within))
+        self.changes.append(
+            Change("remove" if after is ABSENT else "update", path, before, after, author, self._within)
+        )
 
 
 def _has_members(value: Any) -> bool:

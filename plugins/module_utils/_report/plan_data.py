@@ -26,7 +26,9 @@ def _list_changes(changed: list[tuple[Json, Step]]) -> None:
     """Fills in each entry's changes: whole if they fit, else with long values cut, else without new objects'."""
     entries = [entry for entry, _step in changed]
     # Spares a large install the listing of fields that cannot fit, however short they are.
-    overflows = _size(entries) + _SHORTEST_CHANGE * sum(len(step.changes) for _entry, step in changed) > _MOST_CHARACTERS
+    overflows = (
+        _size(entries) + _SHORTEST_CHANGE * sum(len(step.changes) for _entry, step in changed) > _MOST_CHARACTERS
+    )
     for entry, step in changed:
         if not (overflows and step.action == "create"):
             entry["changes"] = [_change(change) for change in step.changes]
