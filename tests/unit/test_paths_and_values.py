@@ -2,6 +2,7 @@ from random import Random
 
 import pytest
 
+from ansible_collections.kubeplan.core.plugins.module_utils._cluster.resources import Resource
 from ansible_collections.kubeplan.core.plugins.module_utils._cluster.settings import bypasses_proxy
 from ansible_collections.kubeplan.core.plugins.module_utils._core.errors import KubeplanError
 from ansible_collections.kubeplan.core.plugins.module_utils._core.paths import ANY, Key, find, format_path, parse_path
@@ -116,3 +117,24 @@ def test_scrubbing_finds_every_spelling_and_spares_ordinary_words():
     scrubbed = secrets.scrub('this is pa\\"ss-word, cGEic3Mtd29yZA==, hunter2 and "is"')
 
     assert scrubbed == 'this is (sensitive), (sensitive), (sensitive) and "(sensitive)"'
+
+
+@pytest.mark.parametrize(
+    ("group", "namespaced", "namespace", "name", "url"),
+    [
+        ("", True, "shop", "web.v1-a", "/api/v1/namespaces/shop/things/web.v1-a"),
+        ("", True, "", "", "/api/v1/things"),
+        ("a.io", False, "shop", "web", "/apis/a.io/v1/things/web"),
+        ("a.io", True, "shop", "a:b?c#d e", "/apis/a.io/v1/namespaces/shop/things/a%3Ab%3Fc%23d%20e"),
+        ("a.io", False, "", "web\n", "/apis/a.io/v1/things/web%0A"),
+    ],
+)
+def test_urls(group, namespaced, namespace, name, url):
+    assert Resource(group, "v1", "Thing", "things", namespaced).url(namespace, name) == url
+
+
+@pytest.mark.parametrize("bad", [".", "..", "a/b", "a%2f"])
+@pytest.mark.parametrize("place", ["namespace", "name"])
+def test_a_name_cannot_lead_to_another_url(place, bad):
+    with pytest.raises(KubeplanError, match="may not be"):
+        Resource("", "v1", "Thing", "things", True).url(**{"namespace": "shop", "name": "web", place: bad})

@@ -1,3 +1,4 @@
+import json
 from random import Random
 
 import pytest
@@ -89,6 +90,45 @@ def test_a_huge_plan_leads_with_its_summary_and_keeps_every_update():
     assert "~ a: 1 -> 2" in text
     assert len(text) + len(str(data)) < 100_000
     assert (data["objects"][0]["changes_omitted"], data["objects"][-1]["changes"][0]["after"]) == (50, 2)
+
+
+@pytest.mark.parametrize("value", [0, "v" * 200])
+def test_new_fields_are_listed_for_as_long_as_they_fit(value):
+    def entry(fields):
+        new = step({}, {"a": {f"{n:04}": value for n in range(fields)}}, "create")
+        return plan_data(Plan("https://cluster", [new]), "id")["objects"][0]
+
+    one, two = (len(json.dumps([entry(fields)])) for fields in (1, 2))
+    most = 1 + (250_000 - one) // (two - one)
+
+    assert len(entry(most)["changes"]) == most
+    assert "changes_omitted" not in entry(most)
+    assert (entry(most + 1)["changes"], entry(most + 1)["changes_omitted"]) == ([], most + 1)
+
+
+@pytest.mark.parametrize(("new_fields", "omitted"), [(1, None), (3000, 3000), (9000, 9000)])
+def test_long_values_are_cut_before_new_fields_are_left_out(new_fields, omitted):
+    new = step({}, {"a": {f"field-{n:020}": 0 for n in range(new_fields)}}, "create")
+    plan = Plan("https://cluster", [new, step({"a": "x"}, {"a": "y" * 300_000})])
+
+    created, updated = plan_data(plan, "id")["objects"]
+
+    assert created.get("changes_omitted") == omitted
+    assert [(change["after"], change["truncated"]) for change in updated["changes"]] == [("y" * 200, True)]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_adding_an_object_names_the_same_fields_as_removing_it(seed):
+    random = Random(seed)
+    for _attempt in range(200):
+        kind = random.choice(generators.KINDS)
+        thing, shape = generators.manifest(random, kind, "a", "example.com"), Shape(built_in=kind != "Gadget")
+        thing["metadata"]["finalizers"] = ["a", "b"]
+
+        added, removed = diff({}, thing, UNCLAIMED, shape), diff(thing, {}, UNCLAIMED, shape)
+
+        assert {change.op for change in added} == {"add"}
+        assert [(c.path, c.after, c.within) for c in added] == [(c.path, c.before, c.within) for c in removed]
 
 
 @pytest.mark.parametrize("seed", range(5))
