@@ -27,10 +27,11 @@ def cell(numbers: list[float], digits: int = 1) -> str:
 
 
 def compare(name: str, workload: Workload, tools: list[str], rounds: int) -> None:
-    """The tools take turns, so that a slow spell of the machine falls on each. kubernetes.core takes minutes a turn."""
+    """The tools take turns, so that a slow spell of the machine falls on each."""
     turns: dict[str, list[list[float]]] = {tool: [] for tool in tools}
     floors = []
-    for tool in [*tools, *(tool for tool in tools * (rounds - 1) if tool != PEER)]:
+    # kubernetes.core takes minutes a turn, so it joins every third round.
+    for tool in [tool for number in range(rounds) for tool in tools if tool != PEER or number % 3 == 0]:
         with new_track(tool) as track:
             if tool == OURS:
                 floors.append(track.floor(len(workload(track.folder, 0))).seconds)
