@@ -25,3 +25,8 @@ dependencies:
 additional_build_files:
   - src: kubeplan-core-*.tar.gz
     dest: tarballs
+
+additional_build_steps:
+  # Each job starts in a new container, where it would compile the collection again.
+  append_final:
+    - RUN $PYCMD -m compileall -q /usr/share/ansible/collections/ansible_collections/kubeplan/core/plugins

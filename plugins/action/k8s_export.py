@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from ..plugin_utils import _warm_start  # noqa: F401 - for its effect
+
+# isort: split
 from ..module_utils._core.values import Json
 from ..module_utils._tasks.export import EXPORT_SPEC, export
 from ..module_utils._tasks.run import Run

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import http.client
 import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -81,7 +80,10 @@ def _is_vaulted(path: str) -> bool:
 
 
 def _download(url: str, environ: Mapping[str, str]) -> Source:
-    from ansible.module_utils import urls  # noqa: PLC0415 - slow to import, and most tasks have no URL
+    # Slow to import, and most tasks have no URL.
+    import http.client  # noqa: PLC0415
+
+    from ansible.module_utils import urls  # noqa: PLC0415
 
     try:
         # A password or a signed query must not show in messages.

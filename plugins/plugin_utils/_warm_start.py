@@ -8,22 +8,25 @@ import multiprocessing
 import os
 import sys
 from collections.abc import Sequence
-from importlib.machinery import FileFinder, ModuleSpec, SourceFileLoader
+from importlib.machinery import ModuleSpec
+from importlib.util import spec_from_file_location
 
 from ansible import context
 from ansible.module_utils.parsing.convert_bool import BOOLEANS_FALSE
 
-_ENGINE = f"{__name__.rsplit('.', 2)[0]}.module_utils._"
+_PRIVATE_MODULES = tuple(f"{__name__.rsplit('.', 2)[0]}.{folder}._" for folder in ("module_utils", "plugin_utils"))
 
 
 class _CachingFinder:
-    """Gives the engine's modules Python's own loader. Ansible's keeps no bytecode, and compiles them in every run."""
+    """Gives our private modules Python's own loader. Ansible's keeps no bytecode, and compiles them in every run."""
 
     @staticmethod
     def find_spec(name: str, path: Sequence[str] | None, _target: object = None) -> ModuleSpec | None:
-        if not (path and name.startswith(_ENGINE) and "." in name[len(_ENGINE) :]):
+        if not (path and name.startswith(_PRIVATE_MODULES)):
             return None
-        return FileFinder(path[0], (SourceFileLoader, [".py"])).find_spec(name)
+        # A package has no such file, and so stays with Ansible's loader.
+        file = os.path.join(path[0], f"{name.rpartition('.')[2]}.py")
+        return spec_from_file_location(name, file) if os.path.isfile(file) else None
 
 
 def _start_keeper() -> None:
