@@ -109,6 +109,18 @@ def test_a_connection_that_was_closed_between_tasks_is_replaced(shop, gate):
     assert (gate.accepted, len(gate.requests)) == (1, 1)
 
 
+@pytest.mark.usefixtures("keeper")
+@pytest.mark.parametrize("swallowed", ["GET", "PATCH"])
+def test_a_connection_that_falls_silent_is_replaced(shop, gate, swallowed):
+    shop.run(definition=config_map(colour="red"))
+    gate.reset()
+    gate.on(lambda request: request.method == swallowed and not request.is_dry_run, proxy.hang(600))
+
+    assert shop.run(definition=config_map(colour="green"), request_timeout=2)["changed"]
+    assert shop.get(config_map())["data"] == {"colour": "green"}
+    assert gate.accepted == 1
+
+
 def test_a_connection_is_not_used_after_it_has_been_idle_too_long(shop, gate, monkeypatch):
     monkeypatch.setattr(pool, "IDLE_SECONDS", -1)
 
