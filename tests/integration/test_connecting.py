@@ -7,11 +7,13 @@ import socket
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import pytest
 
 from ansible_collections.kubeplan.core.plugins.module_utils._cluster import settings
+from ansible_collections.kubeplan.core.plugins.module_utils._wire.direct import DirectLink
+from ansible_collections.kubeplan.core.plugins.module_utils._wire.messages import Endpoint, Request
 from support import proxy
 from support.proxy import FaultProxy, KeepAliveHandler, LoopbackServer
 from support.samples import config_map, volume_claim
@@ -248,6 +250,17 @@ def test_a_body_that_is_too_large_is_refused_with_the_servers_reason(shop):
     wanted = config_map(text="x" * 20_000_000)
 
     assert "HTTP 413" in shop.run(definition=wanted, fails=True)["msg"]
+
+
+def test_a_hang_up_on_one_connection_does_not_break_another(plane):
+    endpoint = Endpoint(plane.url, ca_pem=plane.ca.read_text())
+    headers = (("Authorization", "Bearer admin-token"), ("Content-Type", "application/json"))
+    read = Request("GET", "/api/v1/namespaces/default/configmaps", headers, None, 30)
+    with closing(DirectLink(endpoint, 30)) as first, closing(DirectLink(endpoint, 30)) as second:
+        assert first.send(read).status == second.send(read).status == 200
+
+        assert first.send(read._replace(method="POST", body=b"x" * 20_000_000)).status == 413
+        assert second.send(read).status == 200
 
 
 def test_an_address_with_no_server_fails_with_a_remedy(who):

@@ -7,12 +7,11 @@ import socket
 import ssl
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 from urllib.parse import urlsplit
 
 from .framing import FramingError, Head, encode_request, read_body, read_head
 from .messages import CONNECT_SECONDS, Endpoint, NoAnswerError, Request, Response
-from .tls import is_distrust, tls_context
+from .tls import clear_tls_errors, is_distrust, tls_context
 
 # ValueError is for a host name that cannot be encoded.
 _FAILURES = (OSError, ValueError, FramingError, zlib.error)
@@ -74,11 +73,14 @@ class DirectLink:
         self._reusable = False
         if self._socket.gettimeout() != request.seconds:
             self._socket.settimeout(request.seconds)
-        # A server that refuses a large body may hang up on it, having said why.
-        with suppress(BrokenPipeError, ConnectionResetError, ssl.SSLEOFError):
+        try:
             self._socket.sendall(encode_request(request, self._host))
+        except (ConnectionError, ssl.SSLError):
+            # A server that refuses a large body may hang up on it, having said why.
+            clear_tls_errors()
         return read_head(self._stream)
 
 
 def _no_answer(error: Exception, sent: bool) -> NoAnswerError:
+    clear_tls_errors()
     return NoAnswerError(str(error), sent, isinstance(error, ssl.SSLError) and is_distrust(error))

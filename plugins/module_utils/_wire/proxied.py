@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 from .._core.errors import KubeplanError
 from .messages import CONNECT_SECONDS, Endpoint, NoAnswerError, Request, Response
-from .tls import is_distrust, tls_context
+from .tls import clear_tls_errors, is_distrust, tls_context
 
 
 class ProxiedLink:
@@ -93,6 +93,7 @@ class ProxiedLink:
         try:
             yield
         except errors.HTTPError as error:
+            clear_tls_errors()
             cause = re.sub(r"^.*?(<urllib3\S+ object at \w+>|\(host=[^)]*\))[:,] ", "", str(error))
             sent = not isinstance(error, (errors.ConnectTimeoutError, errors.ProxyError))
             raise NoAnswerError(cause, sent, isinstance(error, errors.SSLError) and is_distrust(error)) from None

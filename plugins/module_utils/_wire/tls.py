@@ -25,6 +25,12 @@ def forget_tls_contexts() -> None:
     _built.cache_clear()
 
 
+def clear_tls_errors() -> None:
+    """Some Pythons leave a failure in the thread's OpenSSL queue, and blame it on the next read of any connection."""
+    # The ssl module has no call for this, but empties the queue whenever it sets up a session.
+    ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).wrap_bio(ssl.MemoryBIO(), ssl.MemoryBIO(), server_side=True)
+
+
 def is_distrust(error: Exception) -> bool:
     return bool(re.search("(?i)certificate|hostname", str(error)))
 
