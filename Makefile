@@ -6,6 +6,7 @@ WORKERS ?= 2
 OLDEST_PYTHON ?= $$($(VENV)/bin/python -m support.conda 3.9)
 NEWEST_PYTHON ?= $$($(VENV)/bin/python -m support.conda 3.13)
 
+OLDEST_LIBRARIES := 'ansible-core==2.15.*' 'kubernetes==24.2.0' 'urllib3==1.26.*'
 BIN := $(abspath $(VENV))/bin
 INSTALLED := $(VENV)/.installed
 # Ansible finds a collection only under ansible_collections/NAMESPACE/NAME, wherever the checkout is.
@@ -74,7 +75,7 @@ $(INSTALLED): requirements.txt requirements-test.txt requirements-dev.txt
 
 .venv-oldest/.installed: requirements.txt requirements-test.txt | setup
 	test -x $(@D)/bin/pip || "$(OLDEST_PYTHON)" -m venv $(@D)
-	$(@D)/bin/python $(PIP_INSTALL) --requirement requirements-test.txt 'ansible-core==2.15.*' 'kubernetes==24.2.0'
+	$(@D)/bin/python $(PIP_INSTALL) --requirement requirements-test.txt $(OLDEST_LIBRARIES)
 	@touch $@
 
 .venv-newest/.installed: requirements.txt requirements-test.txt | setup

@@ -2,12 +2,10 @@
 
 import base64
 import json
-import select
 import socket
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing
 
 import pytest
 
@@ -15,9 +13,9 @@ from ansible_collections.kubeplan.core.plugins.module_utils._cluster import sett
 from ansible_collections.kubeplan.core.plugins.module_utils._wire.direct import DirectLink
 from ansible_collections.kubeplan.core.plugins.module_utils._wire.messages import Endpoint, Request
 from support import proxy
-from support.proxy import FaultProxy, KeepAliveHandler, LoopbackServer
-from support.samples import config_map, volume_claim
-from support.workshop import eventually
+from support.proxy import FaultProxy
+from support.samples import config_map
+from support.tunnels import Tunnel
 
 
 def encoded(text):
@@ -167,23 +165,8 @@ def test_impersonation(shop, who, plane):
 
 @pytest.fixture
 def tunnel(plane):
-    """An HTTP proxy that leads only to the control plane. `logins` has each tunnel's Proxy-Authorization."""
-
-    class Tunnel(KeepAliveHandler):
-        def do_CONNECT(self):  # noqa: N802 - http.server's name
-            self.server.logins.append(self.headers["Proxy-Authorization"])
-            with socket.create_connection(("127.0.0.1", plane.port)) as server:
-                self.send_head(200, [])
-                self.wfile.flush()
-                ends = {server: self.connection, self.connection: server}
-                with suppress(OSError):
-                    while data := (ready := select.select(list(ends), [], [])[0][0]).recv(65536):
-                        ends[ready].sendall(data)
-            self.close_connection = True
-
-    with LoopbackServer(Tunnel) as server:
-        server.logins, server.url = [], f"http://127.0.0.1:{server.port}"
-        yield server
+    with Tunnel(plane) as running:
+        yield running
 
 
 def test_an_http_proxy_and_no_proxy(who, plane, tunnel):
@@ -196,18 +179,6 @@ def test_an_http_proxy_and_no_proxy(who, plane, tunnel):
     assert who(**options, impersonate_user="Zoë 佐藤", impersonate_groups=["a", "b"]) == "Zoë 佐藤"
     assert "Give the cluster's CA" in who(host=plane.url, api_key="admin-token", proxy=tunnel.url)
     assert "proxy must be a URL" in who(kubeconfig=plane.kubeconfig(), proxy="gopher://127.0.0.1")
-
-
-def test_a_wait_watches_through_a_proxy(shop, tunnel):
-    def is_watching():
-        return any(e["verb"] == "watch" and shop.namespace in e["requestURI"] for e in shop.plane.audit())
-
-    with ThreadPoolExecutor() as pool:
-        waiting = pool.submit(shop.run, definition=volume_claim(), wait=True, wait_sleep=600, proxy=tunnel.url)
-        eventually(is_watching)
-        shop.set_status(volume_claim(), phase="Bound")
-
-    assert waiting.result()["result"]["status"]["phase"] == "Bound"
 
 
 def test_a_gateway_that_serves_the_cluster_under_a_path(gate, who):

@@ -28,6 +28,11 @@ _MOST_RENEWALS = 2
 # Enough for a small task. One with many requests makes its other connections itself.
 _MOST_KEPT_LINKS = 4
 _USUAL_HEADERS = {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "kubeplan"}
+_REMEDIES = {
+    None: "Check the address, the network and any proxy.",
+    "server": "Give the cluster's CA as ca_cert, or in the kubeconfig.",
+    "proxy": "Add the proxy's CA to ca_cert, or to the system's.",
+}
 _WARNING = re.compile(r'299 \S+ "((?:[^"\\]|\\.)*)"')
 # Apply bodies are parsed as YAML, which alters or refuses these when raw, and refuses escaped surrogate pairs.
 _NEEDS_ESCAPE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
@@ -164,7 +169,5 @@ class Transport:
                 self.warnings.setdefault(re.sub(r"\\(.)", r"\1", quoted), set()).add(about)
 
     def _unreachable(self, error: NoAnswerError) -> UnreachableError:
-        remedy = "Check the address, the network and any proxy."
-        if error.distrust:
-            remedy = "Give the cluster's CA as ca_cert, or in the kubeconfig."
+        remedy = _REMEDIES[error.distrust]
         return UnreachableError(f"No answer from {self._settings.server}: {error.cause}. {remedy}")

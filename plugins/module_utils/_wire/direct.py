@@ -32,8 +32,7 @@ class DirectLink:
             if hasattr(socket, "TCP_USER_TIMEOUT"):
                 self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, _UNACKNOWLEDGED_MILLISECONDS)
             if context:
-                name = (endpoint.tls_server_name or address.hostname or "").rstrip(".")
-                self._socket = context.wrap_socket(self._socket, server_hostname=name)
+                self._socket = context.wrap_socket(self._socket)
         except _FAILURES as error:
             raise _no_answer(error, sent=False) from None
         self._stream = self._socket.makefile("rb")
@@ -83,4 +82,4 @@ class DirectLink:
 
 def _no_answer(error: Exception, sent: bool) -> NoAnswerError:
     clear_tls_errors()
-    return NoAnswerError(str(error), sent, isinstance(error, ssl.SSLError) and is_distrust(error))
+    return NoAnswerError(str(error), sent, "server" if isinstance(error, ssl.SSLError) and is_distrust(error) else None)

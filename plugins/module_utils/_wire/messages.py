@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from .._core.errors import KubeplanError
 
@@ -52,9 +52,9 @@ class Response(NamedTuple):
 
 
 class NoAnswerError(Exception):
-    """`sent` says that the server may have got the request, and `distrust` that a certificate was refused."""
+    """`sent` says that the server may have got the request, and `distrust` whose certificate was refused, if any."""
 
-    def __init__(self, cause: str, sent: bool, distrust: bool = False) -> None:
+    def __init__(self, cause: str, sent: bool, distrust: Literal["server", "proxy"] | None = None) -> None:
         super().__init__(cause, sent, distrust)
         self.cause, self.sent, self.distrust = cause, sent, distrust
 

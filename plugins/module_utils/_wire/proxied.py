@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 from .._core.errors import KubeplanError
 from .messages import CONNECT_SECONDS, Endpoint, NoAnswerError, Request, Response
-from .tls import clear_tls_errors, is_distrust, tls_context
+from .tls import clear_tls_errors, is_distrust, proxy_tls_context, tls_context
 
 
 class ProxiedLink:
@@ -60,6 +60,8 @@ class ProxiedLink:
                 from urllib3.contrib.socks import SOCKSProxyManager  # noqa: PLC0415 - needs the optional PySocks
 
                 return SOCKSProxyManager(str(proxy), **options)
+            if address.scheme == "https":
+                options = {**options, "proxy_ssl_context": proxy_tls_context(endpoint)}
             headers = dict(endpoint.proxy_headers)
             if address.username:
                 headers.setdefault("proxy_basic_auth", f"{unquote(address.username)}:{unquote(address.password or '')}")
@@ -96,7 +98,8 @@ class ProxiedLink:
             clear_tls_errors()
             cause = re.sub(r"^.*?(<urllib3\S+ object at \w+>|\(host=[^)]*\))[:,] ", "", str(error))
             sent = not isinstance(error, (errors.ConnectTimeoutError, errors.ProxyError))
-            raise NoAnswerError(cause, sent, isinstance(error, errors.SSLError) and is_distrust(error)) from None
+            distrusted = isinstance(error, errors.SSLError) and is_distrust(error)
+            raise NoAnswerError(cause, sent, "server" if distrusted else None) from None
 
 
 def _piece(response: Any, data: bytes) -> Response:

@@ -8,16 +8,47 @@ import ssl
 import tempfile
 import threading
 from functools import lru_cache
+from typing import Any
+from urllib.parse import urlsplit
 
 from .._core.errors import KubeplanError
-from .messages import Endpoint
+from .messages import Endpoint, NoAnswerError
 
 _building = threading.Lock()
+
+
+class _NamedContext(ssl.SSLContext):
+    """Knows whose name the certificate must bear. urllib3 before 2 passes none on if the name is an IP address."""
+
+    peer_name: str
+
+    def wrap_socket(self, *args: Any, **options: Any) -> ssl.SSLSocket:
+        return super().wrap_socket(*args, **{**options, "server_hostname": self.peer_name})
+
+    def wrap_bio(self, *args: Any, **options: Any) -> ssl.SSLObject:
+        return super().wrap_bio(*args, **{**options, "server_hostname": self.peer_name})
+
+
+class _ProxyContext(_NamedContext):
+    def wrap_socket(self, *args: Any, **options: Any) -> ssl.SSLSocket:
+        try:
+            return super().wrap_socket(*args, **options)
+        except ssl.SSLCertVerificationError as error:
+            # Once urllib3 has wrapped it, it cannot always be told from the server's.
+            raise NoAnswerError(
+                f"the proxy's certificate was refused: {error.verify_message}", False, "proxy"
+            ) from None
 
 
 def tls_context(endpoint: Endpoint) -> ssl.SSLContext:
     with _building:
         return _built(endpoint)
+
+
+def proxy_tls_context(endpoint: Endpoint) -> ssl.SSLContext:
+    """An HTTPS proxy may be signed by one of the system's CAs or the cluster's, and sees no client certificate."""
+    with _building:
+        return _built(Endpoint(str(endpoint.proxy), endpoint.verify, endpoint.ca_pem), is_proxy=True)
 
 
 def forget_tls_contexts() -> None:
@@ -36,8 +67,9 @@ def is_distrust(error: Exception) -> bool:
 
 
 @lru_cache(maxsize=8)
-def _built(endpoint: Endpoint) -> ssl.SSLContext:
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+def _built(endpoint: Endpoint, is_proxy: bool = False) -> ssl.SSLContext:
+    context = (_ProxyContext if is_proxy else _NamedContext)(ssl.PROTOCOL_TLS_CLIENT)
+    context.peer_name = (endpoint.tls_server_name or urlsplit(endpoint.server).hostname or "").rstrip(".")
     context.minimum_version = ssl.TLSVersion.TLSv1_2
     if not endpoint.verify:
         context.check_hostname = False
@@ -49,7 +81,7 @@ def _built(endpoint: Endpoint) -> ssl.SSLContext:
             context.load_verify_locations(cadata=endpoint.ca_pem.encode("ascii", "ignore").decode())
         except (ssl.SSLError, ValueError):
             raise KubeplanError("The CA certificate (ca_cert, or the kubeconfig's) is not a PEM certificate.") from None
-    else:
+    if endpoint.verify and (is_proxy or not endpoint.ca_pem):
         context.load_default_certs()
     if endpoint.client_certificate:
         _load_client_certificate(context, endpoint)
