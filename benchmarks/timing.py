@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,12 +13,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from support.checkout import install_copy
 from support.controlplane import ControlPlane
 from support.peer import install_peer
 
 OURS, PEER, KUBECTL = "kubeplan.core", "kubernetes.core", "kubectl"
 
-_PROJECT = Path(__file__).resolve().parents[1]
 _TRIES = 3
 _ENOUGH_SECONDS = 20
 
@@ -86,13 +85,5 @@ class Track:
 @contextmanager
 def new_track(tool: str, controllers: bool = True) -> Iterator[Track]:
     with tempfile.TemporaryDirectory() as name, ControlPlane(Path(name, "plane"), controllers, hurried=False) as plane:
-        _install_collection(Path(name))
+        install_copy(Path(name))
         yield Track(plane, Path(name), tool)
-
-
-def _install_collection(folder: Path) -> None:
-    """Without bytecode, as ansible-galaxy leaves it, so that the first run pays for compiling."""
-    installed = folder / "ansible_collections" / "kubeplan" / "core"
-    for part in ("meta", "plugins"):
-        shutil.copytree(_PROJECT / part, installed / part, ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copy(_PROJECT / "galaxy.yml", installed)

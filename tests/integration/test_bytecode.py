@@ -1,11 +1,11 @@
 """A run keeps the collection's bytecode where it may, and a later one uses it."""
 
 import compileall
-import shutil
 
 import pytest
 
-from support.playbooks import CHECKOUT, Playbooks, info, managed
+from support.checkout import install_copy
+from support.playbooks import Playbooks, info, managed
 from support.samples import config_map
 
 # Ansible's loader reads these itself: the first is what replaces it.
@@ -19,10 +19,7 @@ sys.addaudithook(lambda event, args: event == "compile" and print(args[1], file=
 
 class Installed:
     def __init__(self, shop, folder):
-        collection = folder / "collections" / "ansible_collections" / "kubeplan" / "core"
-        for part in ("meta", "plugins"):
-            shutil.copytree(CHECKOUT / part, collection / part, ignore=shutil.ignore_patterns("__pycache__"))
-        self.plugins = collection / "plugins"
+        self.plugins = install_copy(folder / "collections") / "plugins"
         self._ansible = Playbooks(shop.plane, folder / "project", [folder / "collections"])
         self._log = folder / "compiled.txt"
         self._listener = self._ansible.write("listener/sitecustomize.py", LISTENER.format(log=str(self._log)))

@@ -19,12 +19,12 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from .checkout import CHECKOUT
 from .controlplane import ControlPlane
 from .workshop import Result
 
 Json = dict[str, Any]
 
-CHECKOUT = Path(__file__).resolve().parents[2]
 COLLECTIONS = CHECKOUT / ".cache"
 BIN = Path(sys.executable).parent
 MANAGED, INFO = "kubeplan.core.k8s_managed", "kubeplan.core.k8s_info"

@@ -13,7 +13,9 @@ import http.client
 import json
 import socket
 import socketserver
+import ssl
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -25,7 +27,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl, urlsplit
 
-from .controlplane import LOOPBACK, ControlPlane, is_reusable, write_kubeconfig
+from .controlplane import LOOPBACK, Authority, ControlPlane, is_reusable, write_kubeconfig
 
 # These describe one connection, so each side of the proxy writes its own.
 HOP_HEADERS = {"connection", "content-length", "host", "keep-alive", "transfer-encoding"}
@@ -158,6 +160,14 @@ class LoopbackServer(socketserver.ThreadingTCPServer):
         self.hang_up_on_all()
         if self._errors:
             raise self._errors[0]
+
+    def serve_tls(self, authority: Authority) -> None:
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        with tempfile.TemporaryDirectory() as folder:
+            chain = Path(folder, "server.pem")
+            chain.write_text("".join(authority.issue(LOOPBACK)))
+            tls.load_cert_chain(chain)
+        self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
 
     def hang_up_on_all(self) -> None:
         for connection in self.open_sockets.copy():

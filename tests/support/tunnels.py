@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import select
 import socket
-import ssl
 from contextlib import suppress
-from pathlib import Path
 
 from .controlplane import LOOPBACK, Authority, ControlPlane
 from .proxy import KeepAliveHandler, LoopbackServer
@@ -24,13 +22,7 @@ class Tunnel(LoopbackServer):
         self.logins: list[str | None] = []
         self.authority = Authority()
         if scheme == "https":
-            self._serve_tls(plane.folder / f"tunnel-{self.port}.pem")
-
-    def _serve_tls(self, file: Path) -> None:
-        file.write_text("".join(self.authority.issue("tunnel")))
-        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        tls.load_cert_chain(file)
-        self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
+            self.serve_tls(self.authority)
 
 
 class _Relay(KeepAliveHandler):

@@ -10,10 +10,7 @@ from __future__ import annotations
 
 import base64
 import json
-import ssl
-import tempfile
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
 from .controlplane import LOOPBACK, Authority
@@ -46,12 +43,7 @@ class Webhook(LoopbackServer):
         self.url = f"https://{LOOPBACK}:{self.port}/"
         authority = Authority()
         self.ca_bundle = base64.b64encode(authority.pem.encode()).decode()
-        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        with tempfile.TemporaryDirectory() as folder:
-            chain = Path(folder, "server.pem")
-            chain.write_text("".join(authority.issue(LOOPBACK)))
-            tls.load_cert_chain(chain)
-        self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
+        self.serve_tls(authority)
 
     def configuration(
         self, name: str, *, namespace: str, resources: Sequence[str] = ("configmaps",), mutating: bool = False
