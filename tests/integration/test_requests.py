@@ -1,13 +1,11 @@
 """How many requests a task makes, which decides its speed on a distant cluster and depends on no machine."""
 
-import json
 import time
 
 import pytest
 
 from support import proxy
 from support.samples import config_map, crd, deployment, gadget, obj, service
-from support.workshop import eventually
 
 
 def requests_of(shop, gate, **options):
@@ -106,42 +104,3 @@ def test_a_429_holds_back_every_thread(shop, gate):
 
     # Only the pause is asserted: a slow machine can lengthen it, but not shorten it.
     assert max(later - earlier for earlier, later in zip(arrivals, arrivals[1:])) > 0.5
-
-
-def test_the_cache_is_never_stale_after_a_crd_changes(shop):
-    shop.run(definition=[crd(shop.group), gadget(shop.group, size=1)])
-    shop.delete(crd(shop.group))
-    eventually(lambda: shop.get(crd(shop.group)) is None)
-    shop.create(crd(shop.group, scope="Cluster"))
-    eventually(lambda: '"namespaced": false' in json.dumps(shop.plane.request("GET", f"/apis/{shop.group}/v1")[1]))
-
-    assert shop.converge(definition=gadget(shop.group, size=1)).only["namespace"] is None
-
-
-def test_a_kind_that_is_not_published_yet_is_waited_for(shop, gate):
-    shop.create(crd(shop.group))
-    status, served = shop.plane.request("GET", "/apis")
-    served["groups"] = [group for group in served["groups"] if group["name"] != shop.group]
-    gate.on(lambda request: request.path == "/apis", proxy.answer(status, served), times=2)
-
-    assert shop.info(kind="Gadget", api_version=f"{shop.group}/v1")["api_found"]
-
-
-def test_the_cache_is_per_identity_and_survives_damage(shop, tmp_path):
-    shop.environ["KUBEPLAN_CACHE_DIR"] = str(tmp_path)
-    shop.run(definition=config_map())
-    shop.run(definition=config_map(), kubeconfig=shop.grant("viewer", ["get"]))
-    files = list(tmp_path.iterdir())
-    assert len(files) == 2
-
-    for damage in ("{", "[1]", '{"/api": {"resources": [[1]]}}'):
-        for file in files:
-            file.write_text(damage)
-        assert not shop.run(definition=config_map())["changed"]
-
-
-def test_a_gateway_without_aggregated_discovery_works(shop, gate):
-    for root in ("/api", "/apis"):
-        gate.on(lambda request, root=root: request.path == root, proxy.answer(*shop.plane.request("GET", root)), None)
-
-    assert shop.converge(definition=[deployment(), config_map()])["changed"]

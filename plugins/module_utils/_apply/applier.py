@@ -118,10 +118,8 @@ class _Applier:
         used = {step.resource.crd_ref for step in self._steps if not step.resource.built_in}
         steps = [step for step in steps if step.ref in used or step.action != "create" or self._options.wait]
         self._wait(steps, Waiter(self._context.cluster, _ESTABLISH_SECONDS, 0.2, self._progress).until_ready)
-        wanted = {r[:5] for step in steps if not step.error for r in resources_of_crd(step.result or {})}
-        discovery = self._context.cluster.discovery
-        if wanted:
-            discovery.refresh_until(lambda: wanted <= {resource[:5] for resource in discovery.resources()})
+        if wanted := [r for step in steps if not step.error for r in resources_of_crd(step.result or {})]:
+            self._context.cluster.discovery.await_served(wanted)
 
     def _await_backends(self, steps: list[Step]) -> None:
         backends = [step for step in backends_of({step.resource for step in steps}, self._steps) if step.result]

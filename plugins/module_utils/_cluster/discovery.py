@@ -8,7 +8,8 @@ from __future__ import annotations
 import json
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from .._core.errors import KubeplanError, did_you_mean
@@ -19,11 +20,11 @@ from .._core.values import Json
 from .answers import ApiError
 from .cache import Cache
 from .pacing import backoff
-from .resources import CRDS, Resource
+from .resources import Resource
 from .transport import Transport
+from .unpublished import crd_names, promised_by
 
 _CACHE_NAME = "discovery-1"
-_NAMES_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
 _MOST_REFRESHES = 13
 _ROOTS = ("/api", "/apis")
 _AGGREGATED = "application/json;g=apidiscovery.k8s.io;v={};as=APIGroupDiscoveryList"
@@ -41,10 +42,13 @@ class Discovery:
         self._concurrency = concurrency
         self._lock = threading.Lock()
         self._fresh = False
+        self._awaited: set[tuple[str, str | None]] = set()
         self._roots: Json = {}
         self._resources: list[Resource] = []
         # The API versions that discovery could not read: their kinds are unknown, not absent.
         self.unreadable: set[str] = set()
+        # The names of the CRDs that earlier tasks of the run declared, and did not wait for.
+        self.declared_crds: set[str] = set()
         try:
             self._adopt(cache.load(_CACHE_NAME) or {})
         except (TypeError, KeyError, AttributeError, IndexError):
@@ -63,11 +67,11 @@ class Discovery:
             self._fresh = True
             return self._resources != before
 
-    def refresh_until(self, satisfied: Callable[[], bool]) -> None:
-        """Gives the server a few seconds to publish a kind."""
+    def await_served(self, wanted: Sequence[Resource]) -> None:
+        """Gives the server a few seconds to publish these."""
         for attempt in range(_MOST_REFRESHES):
             self.refresh(again=True)
-            if satisfied():
+            if self._serves(wanted):
                 return
             time.sleep(backoff(attempt - 2, longest=1.0))
 
@@ -88,9 +92,7 @@ class Discovery:
         found = self._matches(kind, api_version, planned)
         if not (found and (found[0].built_in or (api_version and found[0].kind == kind))):
             self.refresh()
-            found = self._matches(kind, api_version, planned)
-        if not found and self._is_coming(kind, api_version):
-            self.refresh_until(lambda: bool(self._matches(kind, api_version, planned)))
+            self._await_publication(kind, api_version, planned)
             found = self._matches(kind, api_version, planned)
         if len(found) == 1 or (found and found[0].built_in):
             return found[0]
@@ -106,18 +108,30 @@ class Discovery:
             return self.resolve(resource.kind, f"{resource.group}/{api_version}".lstrip("/"), planned)
         return self.resolve(kind, api_version, planned)
 
-    def _is_coming(self, kind: str, api_version: str | None) -> bool:
-        """Whether a CRD that looks like this kind's exists and is not served yet, as just after its creation."""
+    def _await_publication(self, kind: str, api_version: str | None, planned: Sequence[Resource]) -> None:
+        """Waits for each CRD that would change what a kind stands for, and that the server has yet to publish."""
         group = split_api_version(api_version)[0] if api_version else None
-        if group in BUILT_IN_GROUPS:
-            return False
-        try:
-            crds = self._transport.request("GET", CRDS.url(), headers={"Accept": _NAMES_ONLY}).json().get("items") or []
-        except ApiError:
-            return False
-        unserved = {crd["metadata"]["name"] for crd in crds} - {resource.crd_ref.name for resource in self._resources}
-        names = (name.partition(".") for name in unserved)
-        return any(plural.startswith(kind.lower()[:-1]) and group in (None, its) for plural, _dot, its in names)
+        found = self._matches(kind, api_version, planned)
+        if (kind, api_version) in self._awaited or group in BUILT_IN_GROUPS or (found and found[0].built_in):
+            return
+        self._awaited.add((kind, api_version))
+        # A list of all CRDs can be large, so it is only the last step before an error.
+        names = self.declared_crds if found else self.declared_crds | self._all_crds
+        # A published CRD may still have the missing version to come.
+        published = {r.crd_ref.name for r in self._resources if found or not r.answers_to(kind)}
+        names = names - published - {resource.crd_ref.name for resource in planned}
+        in_group = [name for name in names if group in (None, name.partition(".")[2])]
+        promised = promised_by(self._transport, in_group, self._concurrency)
+        wanted = [r for r in promised if r.answers_to(kind) and api_version in (None, r.api_version)]
+        if not self._serves(wanted):
+            self.await_served(wanted)
+
+    @cached_property
+    def _all_crds(self) -> set[str]:
+        return crd_names(self._transport)
+
+    def _serves(self, wanted: Sequence[Resource]) -> bool:
+        return {resource[:5] for resource in wanted} <= {resource[:5] for resource in self._resources}
 
     def _known(self, planned: Sequence[Resource]) -> list[Resource]:
         replaced = {resource.group_kind for resource in planned}

@@ -44,8 +44,10 @@ class RunMemory:
         return bool(self._last_plan(ref).get("new"))
 
     def planned_refs(self, group_kind: tuple[str, str]) -> list[Ref]:
-        start = canonical(list(group_kind))[:-1]
-        return [Ref(*json.loads(key)) for key in self._log["planned"] if key.startswith(start)]
+        return self._refs("planned", group_kind)
+
+    def declared_refs(self, group_kind: tuple[str, str]) -> list[Ref]:
+        return self._refs("declared", group_kind)
 
     def declare(self, ref: Ref, field_manager: str, fields: Json, supersedes: bool) -> None:
         self._add("declared", ref, {"manager": field_manager, "fields": fields, "supersedes": supersedes})
@@ -59,6 +61,10 @@ class RunMemory:
     def forget_plan(self, ref: Ref) -> None:
         if self._last_plan(ref):
             self._add("planned", ref, {})
+
+    def _refs(self, topic: str, group_kind: tuple[str, str]) -> list[Ref]:
+        start = canonical(list(group_kind))[:-1]
+        return [Ref(*json.loads(key)) for key in self._log[topic] if key.startswith(start)]
 
     def _last_plan(self, ref: Ref) -> Json:
         values = self._log["planned"].get(canonical(ref)) if self._log["planned"] else None

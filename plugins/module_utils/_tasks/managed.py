@@ -10,6 +10,7 @@ from .._apply.applier import apply_plan
 from .._apply.writer import PlanChangedError, UncheckedRefusalError
 from .._cluster.client import connect
 from .._core.errors import KubeplanError, combine
+from .._core.objects import CRD
 from .._core.sensitive import Secrets
 from .._core.values import Json
 from .._manifests.documents import Document, Origin, Source, inline_documents, read_documents
@@ -49,6 +50,7 @@ def manage(params: Json, run: Run, options: Options | None = None) -> Json:
         raise combine(errors, NOTHING_WRITTEN)
     with connect(params, run.environ) as cluster:
         memory = RunMemory(cluster.settings.server, run.recall(cluster.settings) if run.recall else run.memory)
+        cluster.discovery.declared_crds = {ref.name for ref in memory.declared_refs(CRD)}
         context = Context(cluster, options, secrets, memory, run.whole_run_previewed)
         try:
             result = _plan_and_apply(context, documents, errors, presentation, run)
