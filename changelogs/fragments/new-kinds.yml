@@ -7,3 +7,5 @@ bugfixes:
   - k8s_managed - an account that may not list CRDs can use one that an earlier task has just created.
   - A task no longer waits for a CRD that serves no version or whose names were refused, and lists the CRDs once, not
     for each object of an unknown kind.
+minor_changes:
+  - k8s_managed - objects whose CRD is only planned take two reads in all, not one each.

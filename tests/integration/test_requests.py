@@ -65,6 +65,22 @@ def test_objects_in_many_namespaces_are_not_read_one_by_one(shop, gate):
     assert len(requests_of(shop, gate, definition=wanted)) == 1
 
 
+def test_objects_of_a_planned_crd_are_not_read_one_by_one(shop, gate):
+    wanted = [crd(shop.group), *(gadget(shop.group, f"g{n}") for n in range(20))]
+
+    sent = requests_of(shop, gate, definition=wanted, check=True)
+
+    assert len([request for request in sent if request.path.startswith(f"/apis/{shop.group}/")]) == 2
+
+
+def test_a_gateway_that_routes_no_lists_hides_no_object(shop, gate):
+    wanted = [config_map(f"c{n}") for n in range(5)]
+    shop.run(definition=wanted)
+    gate.on(lambda request: request.path.endswith("/configmaps"), proxy.answer(404, "no route"), None)
+
+    assert not shop.run(definition=wanted)["changed"]
+
+
 def test_a_few_objects_do_not_pay_for_their_many_neighbours(shop, gate):
     shop.run(definition=[config_map(f"a{n}") for n in range(200)])
     wanted = [config_map(f"z{n}") for n in range(5)]

@@ -54,7 +54,12 @@ def _list(cluster: Cluster, scope: _Scope, refs: set[Ref]) -> dict[Ref, Reading]
     found: dict[Ref, Reading] = {}
     query: Json = {"limit": min(2 * len(refs) + 4, 2000)}
     while True:
-        page = cluster.page(*scope, query)
+        try:
+            page = cluster.page(*scope, query)
+        except ApiError as error:
+            if error.is_unknown_path:
+                return _read_if_unserved(cluster, scope[0], refs)
+            raise
         found.update((ref, item) for item in page["items"] if (ref := ref_of(item)) in refs)
         query["continue"] = page["metadata"].get("continue")
         if not query["continue"]:
@@ -63,3 +68,12 @@ def _list(cluster: Cluster, scope: _Scope, refs: set[Ref]) -> dict[Ref, Reading]
         remaining = page["metadata"].get("remainingItemCount")
         if missing < _FEWEST_TO_LIST or (remaining or 0) > missing * _NEIGHBOURS_WORTH_A_GET:
             return found
+
+
+def _read_if_unserved(cluster: Cluster, resource: Resource, refs: set[Ref]) -> dict[Ref, Reading]:
+    """One read tells a kind that is not served, as when its CRD is only planned, from a gateway that has no lists."""
+    sample = min(refs)
+    try:
+        return {sample: cluster.get(resource, sample.namespace, sample.name)}
+    except ApiError as error:
+        return dict.fromkeys(refs if error.is_unknown_path else [sample], error)
