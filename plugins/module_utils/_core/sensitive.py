@@ -6,7 +6,7 @@ import base64
 import hmac
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -70,7 +70,10 @@ class Secrets:
     def __init__(self, sensitive_fields: Sequence[Path] = (), run_key: str = "") -> None:
         self._fields = tuple(sensitive_fields)
         self._run_key = run_key.encode()
-        self._values: dict[str, Any] = {}
+        # Only ever added to, so its length tells whether what was derived from it is up to date.
+        self._values: dict[tuple[str, type], Any] = {}
+        self._by_seal: dict[str, Any] = {}
+        self._spelled: tuple[int, list[str]] = (0, [])
 
     def covers(self, obj: Json) -> bool:
         return bool(self._fields) or obj.get("kind") == "Secret"
@@ -92,35 +95,41 @@ class Secrets:
     def mask(self, obj: Json) -> Json:
         return masked(self.hide(obj)) if self.covers(obj) else obj
 
-    def remember(self, values: Iterable[Any]) -> None:
-        self._values.update({scalar_text(value): value for value in values if value is not None})
-
     def seal(self, obj: Json) -> Json:
         """The object with a keyed hash for each sensitive value, so that it can be kept for a later task."""
         return _map_leaves(self.hide(obj), lambda v: self._seal(v.value) if isinstance(v, Hidden) else v)
 
     def unseal(self, obj: Json) -> Json:
         """Puts back the values that this task knows too. Any other stays a hash, which equals no real value."""
-        known = {self._seal(value): value for value in list(self._values.values())}
-        return _map_leaves(obj, lambda v: known.get(v, v) if isinstance(v, str) else v)
+        if len(self._by_seal) < len(self._values):
+            self._by_seal.update({self._seal(v): v for v in list(self._values.values())[len(self._by_seal) :]})
+        return _map_leaves(obj, lambda v: self._by_seal.get(v, v) if isinstance(v, str) else v)
 
     def _seal(self, value: Any) -> str:
         return base64.b64encode(hmac.digest(self._run_key, json.dumps(value).encode(), "sha256")).decode()
 
     def scrub(self, text: str) -> str:
         """The text without any sensitive value seen so far, however a server or a webhook spelled it."""
-        spellings = {spelling for value in list(self._values) for spelling in _spellings(value)}
-        for spelling in sorted(spellings, key=len, reverse=True):
+        for spelling in [spelling for spelling in self._longest_first() if spelling in text]:
             if len(spelling) >= _SHORTEST_DISTINCT:
                 text = text.replace(spelling, MASK)
-            elif spelling and spelling in text:
+            elif spelling:
                 text = re.sub(rf"""(?<=["'=]){re.escape(spelling)}(?=["'\s,]|$)""", MASK, text)
         return text
+
+    def _longest_first(self) -> list[str]:
+        count, spellings = self._spelled
+        if count < len(self._values):
+            known = list(self._values)
+            spellings = sorted({each for text, _type in known for each in _spellings(text)}, key=len, reverse=True)
+            self._spelled = len(known), spellings
+        return spellings
 
     def _wrap(self, value: Any) -> Any:
         if isinstance(value, Hidden):
             return value
-        self.remember([value])
+        if value is not None:
+            self._values[scalar_text(value), type(value)] = value
         return Hidden(value)
 
 
