@@ -1,6 +1,8 @@
 """Previews of what the server cannot dry-run yet, and errors that come before any write."""
 
+import json
 import re
+from unittest.mock import Mock
 
 import pytest
 
@@ -278,6 +280,21 @@ def test_a_crd_is_returned_without_a_large_schema(shop):
 
     assert "schema" not in shop.converge(definition=large)["result"]["spec"]["versions"][0]
     assert "schema" in shop.run(definition=large, return_objects="always")["result"]["spec"]["versions"][0]
+
+
+@pytest.mark.parametrize("exists", [False, True])
+def test_a_previewed_crd_is_not_parsed_again_for_each_of_its_objects(shop, monkeypatch, exists):
+    wanted = [gadget(shop.group, f"g{n}", size=1) for n in range(10)]
+    if exists:
+        shop.run(definition=[crd(shop.group), *wanted])
+    with shop.one_playbook(previewed=True):
+        shop.run(definition=crd(shop.group, fields(size="integer")), check=True)
+        parse = Mock(wraps=json.loads)
+        monkeypatch.setattr(json, "loads", parse)
+
+        shop.run(definition=[{**item, "status": {}} for item in wanted], check=True, concurrency=1)
+
+    assert len([call for call in parse.call_args_list if str(call.args[0]).startswith('{"object"')]) == 1
 
 
 def test_kinds_may_be_short_and_an_ambiguous_one_is_an_error(shop):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from .._cluster.client import Cluster
@@ -62,9 +63,13 @@ class Context:
         )
 
     def changes_policy_of(self, namespace: str) -> bool:
-        kinds = POLICY_KINDS if self.options.check_mode else ()
-        previewed = [ref for kind in kinds for ref in self.memory.planned_refs(kind)]
-        return namespace in self.changing_policies or any(namespace == (r.namespace or r.name) for r in previewed)
+        return namespace in self.changing_policies or (
+            self.options.check_mode and namespace in self._previewed_policies
+        )
+
+    @cached_property
+    def _previewed_policies(self) -> set[str]:
+        return {ref.namespace or ref.name for kind in POLICY_KINDS for ref in self.memory.planned_refs(kind)}
 
     def planned_schema(self, resource: Resource) -> Json | None:
         """The kind's schema, if a CRD that is not on the cluster in that form will define it."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Sequence
+from functools import cache
 
 from .._cluster.discovery import UnknownKindError
 from .._cluster.resources import Resource, is_path_segment, resources_of_crd
@@ -80,6 +81,7 @@ class _Preparer:
         self._options = context.options
         self._selected = label_filter(self._options.label_selectors)
         self._resources: dict[tuple[str, str | None], Resource] = {}
+        self._remembered_kinds = cache(self._read_remembered_kinds)
         crds = [document.body for document in documents if document.body.get("kind") == CRD[1]]
         self._input_kinds = [resource for crd in crds for resource in resources_of_crd(crd)]
 
@@ -156,7 +158,7 @@ class _Preparer:
             return discovery.resolve(kind, written, planned)
         return discovery.resolve_option(kind, api_version, planned)
 
-    def _remembered_kinds(self, api_version: str | None) -> list[Resource]:
+    def _read_remembered_kinds(self, api_version: str | None) -> list[Resource]:
         suffix = f".{split_api_version(api_version)[0]}" if api_version else ""
         refs = [ref for ref in self._context.memory.planned_refs(CRD) if ref.name.endswith(suffix)]
         crds = [crd for crd in map(self._context.remembered, refs) if isinstance(crd, dict)]

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any
 
 from .._core.objects import Ref
 from .._core.values import ABSENT, Json, canonical
 
+_MOST_PARSED = 256
 _COMPACT = json.JSONEncoder(check_circular=False, separators=(",", ":"))
 
 
@@ -19,6 +21,8 @@ class RunMemory:
     def __init__(self, server: str = "", lines: Iterable[str] = ()) -> None:
         self._prefix = f"{json.dumps(server)}\t"
         self._log: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        # Each object asks for the record of its CRD, which can be megabytes long. Callers must not change a record.
+        self._parse: Callable[[str], Any] = lru_cache(maxsize=_MOST_PARSED)(json.loads)
         self.new_lines: list[str] = []
         for line in lines:
             if line.startswith(self._prefix):
@@ -68,10 +72,10 @@ class RunMemory:
 
     def _last_plan(self, ref: Ref) -> Json:
         values = self._log["planned"].get(canonical(ref)) if self._log["planned"] else None
-        return json.loads(values[-1]) if values else {}
+        return self._parse(values[-1]) if values else {}
 
     def _records(self, topic: str, ref: Ref) -> list[Any]:
-        return [json.loads(value) for value in self._log[topic].get(canonical(ref), ())]
+        return [self._parse(value) for value in self._log[topic].get(canonical(ref), ())]
 
     def _add(self, topic: str, ref: Ref, value: Any) -> None:
         self.new_lines.append(f"{self._prefix}{topic}\t{canonical(ref)}\t{_COMPACT.encode(value)}")
