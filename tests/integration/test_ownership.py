@@ -4,6 +4,7 @@ import base64
 
 import pytest
 
+from ansible_collections.kubeplan.core.plugins.module_utils._plan.claims import parse_item_key
 from support.samples import RBAC, config_map, crd, deployment, fields, gadget, obj, secret, service
 from support.workshop import eventually, no_writes
 
@@ -332,3 +333,16 @@ def test_ownership_survives_a_move_to_another_crd_version(shop, old_is_served):
     shop.edit(gadget(shop.group), {"spec": {"note": "by hand"}})
 
     assert shop.converge(definition=gadget(shop.group, size=2)).changes == {("remove", "spec.note")}
+
+
+def test_the_claims_on_a_list_are_not_read_again_for_each_changed_item(shop):
+    def lookups(size):
+        def wanted(value):
+            return deployment(f"web{size}", {"replicas": 0}, env=env(**{f"E{n}": value for n in range(size)}))
+
+        shop.run(definition=wanted("old"))
+        parse_item_key.cache_clear()
+        assert len(shop.run(definition=wanted("new"), check=True).changes) == size
+        return parse_item_key.cache_info().hits
+
+    assert lookups(200) < 20 * lookups(20)

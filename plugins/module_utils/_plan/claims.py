@@ -38,11 +38,12 @@ def hashable(value: Any) -> Any:
 class Claims:
     """What each manager claims at one place in an object."""
 
-    __slots__ = ("_items", "trees")
+    __slots__ = ("_items", "_passed", "trees")
 
     def __init__(self, trees: Iterable[tuple[Manager, Json]] = ()) -> None:
         self.trees = list(trees)
         self._items: dict[Key, Claims] | None = None
+        self._passed: dict[str, Claims] | None = None
 
     def __bool__(self) -> bool:
         return bool(self.trees)
@@ -67,8 +68,18 @@ class Claims:
     def at(self, path: Path) -> Claims:
         claims = self
         for segment in path:
-            claims = claims.item(segment) if isinstance(segment, Key) else claims.field(str(segment))
+            claims = claims.item(segment) if isinstance(segment, Key) else claims._kept_field(str(segment))
         return claims
+
+    def _kept_field(self, name: str) -> Claims:
+        """Many paths lead through one list, whose items are then indexed only once."""
+        if not self.trees:
+            return UNCLAIMED
+        if self._passed is None:
+            self._passed = {}
+        if name not in self._passed:
+            self._passed[name] = self.field(name)
+        return self._passed[name]
 
     @property
     def is_leaf(self) -> bool:
