@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from .._cluster.client import Cluster
 from .._cluster.resources import Resource
 from .._core.errors import KubeplanError
-from .._core.objects import Ref, ref_of
+from .._core.objects import Ref, conditions_of, ref_of
 from .._core.values import Json, dig
-from .readiness import conditions_of, describe
+from .readiness import describe
 
 _PODS = Resource("", "v1", "Pod", "pods", namespaced=True)
 _EVENTS = Resource("", "v1", "Event", "events", namespaced=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from .._core.objects import CRD, is_terminating, ref_of
+from .._core.objects import CRD, find_condition, is_terminating, ref_of
 from .._core.values import Json, dig
 
 
@@ -28,7 +28,7 @@ def judge(obj: Json, wanted: Json | None = None) -> Verdict:
     verdict = _BY_KIND.get(ref_of(obj).group_kind, _by_conditions)(obj)
     if not wanted:
         return verdict
-    condition = _condition(obj, wanted["type"])
+    condition = find_condition(obj, wanted["type"])
     if wanted["type"] == "Failed" and wanted["status"] == "True":
         # Failure is what is being waited for.
         verdict = READY
@@ -46,23 +46,13 @@ def describe(condition: Json) -> str:
     return f"{condition.get('type')}={condition.get('status')}" + (f" ({details})" if details else "")
 
 
-def conditions_of(obj: Json) -> list[Json]:
-    conditions = dig(obj, "status", "conditions")
-    return [c for c in conditions if isinstance(c, dict)] if isinstance(conditions, list) else []
-
-
 def _is_behind(obj: Json, observed: Any) -> bool:
     return isinstance(observed, int) and observed < (obj["metadata"].get("generation") or 0)
 
 
-def _condition(obj: Json, name: str, status: str | None = None) -> Json | None:
-    matching = (c for c in conditions_of(obj) if c.get("type") == name and status in (None, str(c.get("status"))))
-    return next(matching, None)
-
-
 def _by_conditions(obj: Json) -> Verdict:
     for name in ("Stalled", "Reconciling", "Ready"):
-        condition = _condition(obj, name)
+        condition = find_condition(obj, name)
         if condition and _is_behind(obj, condition.get("observedGeneration")):
             return Verdict(False, "its controller has not seen the latest change")
         if condition and (str(condition.get("status")) == "True") != (name == "Ready"):
@@ -89,7 +79,7 @@ def _replicas(obj: Json) -> int:
 
 
 def _deployment(obj: Json) -> Verdict:
-    progress = _condition(obj, "Progressing") or {}
+    progress = find_condition(obj, "Progressing") or {}
     if progress.get("reason") == "ProgressDeadlineExceeded":
         return Verdict(False, describe(progress), failed=True)
     if dig(obj, "spec", "paused"):
@@ -118,16 +108,16 @@ def _replica_set(obj: Json) -> Verdict:
 
 
 def _job(obj: Json) -> Verdict:
-    if failure := _condition(obj, "Failed", "True") or _condition(obj, "FailureTarget", "True"):
+    if failure := find_condition(obj, "Failed", "True") or find_condition(obj, "FailureTarget", "True"):
         return Verdict(False, describe(failure), failed=True)
-    if _condition(obj, "Complete", "True") or dig(obj, "spec", "suspend") or dig(obj, "spec", "parallelism") == 0:
+    if find_condition(obj, "Complete", "True") or dig(obj, "spec", "suspend") or dig(obj, "spec", "parallelism") == 0:
         return READY
     return Verdict(False, f"it has not completed; {dig(obj, 'status', 'active') or 0} Pods are active")
 
 
 def _pod(obj: Json) -> Verdict:
     phase = dig(obj, "status", "phase")
-    if phase == "Succeeded" or _condition(obj, "Ready", "True"):
+    if phase == "Succeeded" or find_condition(obj, "Ready", "True"):
         return READY
     return Verdict(False, f"it is {phase or 'Pending'} and not ready", failed=phase == "Failed")
 
@@ -138,13 +128,13 @@ def _claim(obj: Json) -> Verdict:
 
 
 def _crd(obj: Json) -> Verdict:
-    if refused := _condition(obj, "NamesAccepted", "False"):
+    if refused := find_condition(obj, "NamesAccepted", "False"):
         return Verdict(False, describe(refused), failed=True)
-    return READY if _condition(obj, "Established", "True") else Verdict(False, "it is not established yet")
+    return READY if find_condition(obj, "Established", "True") else Verdict(False, "it is not established yet")
 
 
 def _api_service(obj: Json) -> Verdict:
-    available = _condition(obj, "Available") or {"type": "Available", "status": "Unknown"}
+    available = find_condition(obj, "Available") or {"type": "Available", "status": "Unknown"}
     return READY if available["status"] == "True" else Verdict(False, describe(available))
 
 

@@ -111,8 +111,10 @@ class Discovery:
     def _await_publication(self, kind: str, api_version: str | None, planned: Sequence[Resource]) -> None:
         """Waits for each CRD that would change what a kind stands for, and that the server has yet to publish."""
         group = split_api_version(api_version)[0] if api_version else None
+        if (kind, api_version) in self._awaited or group in BUILT_IN_GROUPS:
+            return
         found = self._matches(kind, api_version, planned)
-        if (kind, api_version) in self._awaited or group in BUILT_IN_GROUPS or (found and found[0].built_in):
+        if found and found[0].built_in:
             return
         self._awaited.add((kind, api_version))
         # A list of all CRDs can be large, so it is only the last step before an error.

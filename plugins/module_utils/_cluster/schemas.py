@@ -9,8 +9,9 @@ from .._core.values import Json, dig, digest
 from .._schema.resolve import schema_from_crd, schema_from_openapi
 from .answers import ApiError
 from .cache import Cache
-from .resources import CRDS, Resource
+from .resources import Resource
 from .transport import Transport
+from .unpublished import read_crd
 
 
 class Schemas:
@@ -31,13 +32,8 @@ class Schemas:
 
     def _from_crd(self, resource: Resource) -> Json | None:
         # The published OpenAPI lags behind a changed CRD, so the CRD itself comes first.
-        if resource.built_in:
-            return None
-        try:
-            crd = self._transport.request("GET", CRDS.url(name=resource.crd_ref.name)).json()
-        except ApiError:
-            return None
-        return schema_from_crd(crd, resource.version)
+        crd = None if resource.built_in else read_crd(self._transport, resource.crd_ref.name)
+        return schema_from_crd(crd, resource.version) if crd else None
 
     def _from_openapi(self, resource: Resource) -> Json | None:
         name = f"apis/{resource.api_version}" if resource.group else f"api/{resource.version}"

@@ -1,12 +1,12 @@
-"""Learns from the CRDs themselves what discovery does not show yet. With several API servers it lags by seconds."""
+"""Learns from the CRDs themselves what the server has yet to publish. With several API servers that takes seconds."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 
-from .._core.objects import is_terminating
+from .._core.objects import find_condition, is_terminating
 from .._core.parallel import attempt_all
-from .._core.values import Json, dig
+from .._core.values import Json
 from .answers import ApiError
 from .resources import CRDS, Resource, resources_of_crd
 from .transport import Transport
@@ -23,15 +23,22 @@ def crd_names(transport: Transport) -> set[str]:
     return {crd["metadata"]["name"] for crd in crds}
 
 
+def read_crd(transport: Transport, name: str) -> Json | None:
+    """None if it is gone or may not be read."""
+    try:
+        return transport.request("GET", CRDS.url(name=name)).json()
+    except ApiError:
+        return None
+
+
 def promised_by(transport: Transport, names: Iterable[str], concurrency: int) -> list[Resource]:
     """What these CRDs serve or are about to. One that is gone or may not be read promises nothing."""
 
     def read(name: str) -> list[Resource]:
-        try:
-            crd = transport.request("GET", CRDS.url(name=name)).json()
-        except ApiError:
+        crd = read_crd(transport, name)
+        if not crd or is_terminating(crd) or find_condition(crd, "NamesAccepted", "False"):
             return []
-        return [] if is_terminating(crd) or _has_refused_names(crd) else resources_of_crd(crd)
+        return resources_of_crd(crd)
 
     promised: list[Resource] = []
     for outcome in attempt_all(read, sorted(names), concurrency):
@@ -39,8 +46,3 @@ def promised_by(transport: Transport, names: Iterable[str], concurrency: int) ->
             raise outcome
         promised += outcome
     return promised
-
-
-def _has_refused_names(crd: Json) -> bool:
-    conditions = dig(crd, "status", "conditions") or []
-    return any((c.get("type"), c.get("status")) == ("NamesAccepted", "False") for c in conditions)

@@ -80,6 +80,16 @@ def is_terminating(obj: Json) -> bool:
     return bool(dig(obj, "metadata", "deletionTimestamp"))
 
 
+def conditions_of(obj: Json) -> list[Json]:
+    conditions = dig(obj, "status", "conditions")
+    return [c for c in conditions if isinstance(c, dict)] if isinstance(conditions, list) else []
+
+
+def find_condition(obj: Json, name: str, status: str | None = None) -> Json | None:
+    matching = (c for c in conditions_of(obj) if c.get("type") == name and status in (None, str(c.get("status"))))
+    return next(matching, None)
+
+
 def content(obj: Json, has_status: bool) -> Json:
     """The part of an object that a manifest can set. It shares its values with the object."""
     trimmed = without(obj, "status") if has_status else dict(obj)
