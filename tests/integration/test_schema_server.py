@@ -4,7 +4,6 @@ import json
 import random
 import time
 from functools import cache
-from pathlib import Path
 
 import pytest
 import yaml
@@ -13,13 +12,9 @@ from ansible_collections.kubeplan.core.plugins.module_utils._schema.defaults imp
 from ansible_collections.kubeplan.core.plugins.module_utils._schema.resolve import schema_from_crd, schema_from_openapi
 from ansible_collections.kubeplan.core.plugins.module_utils._schema.validate import validate
 from support.controlplane import ControlPlane
-from support.specimens import REMOVED, damaged, paths, specimen, with_value
+from support.specimens import DATA, REMOVED, damaged, each_built_in, paths, specimen, with_value
 
-DATA = Path(__file__).parent / "data"
-# Through JSON, so that the file's anchors do not leave objects sharing their parts.
-BUILT_IN = json.loads(json.dumps(yaml.safe_load((DATA / "builtin_kinds.yaml").read_text())))
 CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
-each_built_in = pytest.mark.parametrize("obj", BUILT_IN, ids=lambda obj: f"{obj['kind']}-{obj['metadata']['name']}")
 
 
 class Judge:
@@ -76,23 +71,23 @@ def content(obj):
 
 
 @each_built_in
-def test_stripping_the_servers_answer_gives_back_what_was_sent(judge, obj):
-    status, live = judge.create(obj)
+def test_stripping_the_servers_answer_gives_back_what_was_sent(judge, sample):
+    status, live = judge.create(sample)
     assert status == 201, live
     untouched = json.dumps(live)
-    assert content(without_defaults(live)) == obj
+    assert content(without_defaults(live)) == sample
     assert json.dumps(live) == untouched
-    assert validate(live, judge.schema(obj)) == []
+    assert validate(live, judge.schema(sample)) == []
 
 
 @each_built_in
-def test_a_built_in_object_is_rejected_only_if_the_server_rejects_it(judge, obj):
-    schema, chance = judge.schema(obj), random.Random(obj["kind"])
-    assert validate(obj, schema) == []
-    inside = [path for path in paths(obj) if path[0] not in ("apiVersion", "kind", "metadata")]
-    variants = [with_value(obj, path, REMOVED) for path in inside] + [damaged(obj, chance) for _ in inside]
+def test_a_built_in_object_is_rejected_only_if_the_server_rejects_it(judge, sample):
+    schema, chance = judge.schema(sample), random.Random(sample["kind"])
+    assert validate(sample, schema) == []
+    inside = [path for path in paths(sample) if path[0] not in ("apiVersion", "kind", "metadata")]
+    variants = [with_value(sample, path, REMOVED) for path in inside] + [damaged(sample, chance) for _ in inside]
     # Older servers store a StatefulSet whatever its Pod spec holds, and refuse only its Pods.
-    is_lax = obj["kind"] == "StatefulSet" and int(judge.get("/version")["minor"].rstrip("+")) < 34
+    is_lax = sample["kind"] == "StatefulSet" and int(judge.get("/version")["minor"].rstrip("+")) < 34
     for variant in variants:
         problems = [p for p in validate(variant, schema) if not (is_lax and p.path[:3] == ("spec", "template", "spec"))]
         if {problem.code for problem in problems} == {"duplicate"}:

@@ -1,15 +1,25 @@
-"""Random test input: objects made from a schema, damaged copies of them, and text that is hard to write as YAML."""
+"""Test input: each built-in kind, objects made from a schema, damaged copies, and text that is hard to put in YAML."""
 
 from __future__ import annotations
 
 import copy
+import json
+import pathlib
 import random
 from collections.abc import Iterator
 from typing import Any
 
+import pytest
+import yaml
+
 from ansible_collections.kubeplan.core.plugins.module_utils._schema.validate import validate
 
 Path = tuple[Any, ...]
+
+DATA = pathlib.Path(__file__).parents[1] / "integration" / "data"
+# Through JSON, so that the file's anchors do not leave objects sharing their parts.
+_BUILT_IN = json.loads(json.dumps(yaml.safe_load((DATA / "builtin_kinds.yaml").read_text())))
+each_built_in = pytest.mark.parametrize("sample", _BUILT_IN, ids=lambda obj: f"{obj['kind']}-{obj['metadata']['name']}")
 
 REMOVED = object()
 TEXTS = [

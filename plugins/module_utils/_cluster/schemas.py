@@ -18,8 +18,9 @@ class Schemas:
     def __init__(self, transport: Transport, cache: Cache) -> None:
         self._transport = transport
         self._cache = cache
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._schemas: dict[Resource, Json | None] = {}
+        self._declared: dict[Resource, Json | None] = {}
         self._documents: dict[str, Json] = {}
         self._index: Json | None = None
 
@@ -27,13 +28,17 @@ class Schemas:
         """The resolved schema, or None if the server publishes none or this account may not read it."""
         with self._lock:
             if resource not in self._schemas:
-                self._schemas[resource] = self._from_crd(resource) or self._from_openapi(resource)
+                # The published OpenAPI lags behind a changed CRD, so the CRD itself comes first.
+                self._schemas[resource] = self.from_crd(resource) or self._from_openapi(resource)
             return self._schemas[resource]
 
-    def _from_crd(self, resource: Resource) -> Json | None:
-        # The published OpenAPI lags behind a changed CRD, so the CRD itself comes first.
-        crd = None if resource.built_in else read_crd(self._transport, resource.crd_ref.name)
-        return schema_from_crd(crd, resource.version) if crd else None
+    def from_crd(self, resource: Resource) -> Json | None:
+        """The schema as this task finds it in the CRD, or None if there is none that this account may read."""
+        with self._lock:
+            if resource not in self._declared:
+                crd = None if resource.built_in else read_crd(self._transport, resource.crd_ref.name)
+                self._declared[resource] = schema_from_crd(crd, resource.version) if crd else None
+            return self._declared[resource]
 
     def _from_openapi(self, resource: Resource) -> Json | None:
         name = f"apis/{resource.api_version}" if resource.group else f"api/{resource.version}"

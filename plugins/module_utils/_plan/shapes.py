@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .._core.paths import ANY, BUILT_IN_KEY_DEFAULTS, Key, Path
-from .._core.values import Json, canonical, dig
+from .._core.values import ABSENT, Json, canonical, dig
 from .claims import WHOLE_ITEM, Claims, hashable
 
 # For lists that nobody has claimed yet.
@@ -66,7 +66,7 @@ class Shape:
         if self.built_in and path[-1] in _NEVER_ATOMIC:
             return False
         # What is in a map that was declared empty may have come from defaults or a webhook.
-        schema = self._schema_at(path) if declared == {} else None
+        schema = self._schema_at(path) if declared == {} and live is not ABSENT else None
         return not schema or schema.get("x-kubernetes-map-type") == "atomic"
 
     def _default(self, path: Path, name: str) -> Any:

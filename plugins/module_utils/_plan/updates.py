@@ -9,6 +9,8 @@ from .._core.paths import Path, format_path, value_at
 from .._core.quantities import same_quantity
 from .._core.sensitive import Hidden, exposed, masked
 from .._core.values import ABSENT, Json, canonical, dig, is_zero, same
+from .._schema.decoding import decodes_to, only_lacks_fields
+from .._schema.defaults import with_defaults
 from .assigned import with_invented_as
 from .context import Context
 from .diff import Touched, diff, field_of
@@ -60,7 +62,18 @@ class _Update:
         )
 
     def _is_at_target(self) -> bool:
-        return not self.target.strategic and same(self.target.content, self.owners.content)
+        """Whether the target, once the server has decoded it and filled in its defaults, is the live object."""
+        target, live, resource = self.target.content, self.owners.content, self.resource
+        if self.target.strategic:
+            return False
+        if resource.built_in:
+            return decodes_to(target, live)
+        if same(target, live):
+            return True
+        if not only_lacks_fields(target, live) or self.context.planned_schema(resource):
+            return False
+        schema = self.context.cluster.schemas.from_crd(resource)
+        return schema is not None and same(content(with_defaults(target, schema), resource.has_status), live)
 
     def _plan_changes(self) -> None:
         if self.stored is None:

@@ -1,10 +1,10 @@
-"""What the server fills in on built-in kinds. Their defaults are Go code, which OpenAPI does not publish."""
+"""What the server fills in on built-in kinds, and the zeros that it leaves out. OpenAPI publishes neither."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from .default_rules import ASSIGNED, NO_DEFAULT, Depending, Implied, Inside, Rules
+from .default_rules import ASSIGNED, NO_DEFAULT, Depending, Implied, Inside, Rules, Unstored, Whole, unstored
 from .pod_defaults import CLAIM_SPEC, NESTED_METADATA, POD_SPEC, TEMPLATE, TEMPLATE_SPEC, VOLUME_SOURCES
 
 _RBAC = "rbac.authorization.k8s.io"
@@ -46,10 +46,11 @@ _SERVICE = _spec(
     ipFamilyPolicy=lambda spec: (
         "RequireDualStack" if _is_headless(spec) and not spec.get("selector") else "SingleStack"
     ),
-    ports=Inside({"protocol": "TCP", "targetPort": lambda port: port.get("port")}),
+    ports=Inside({"protocol": "TCP", "targetPort": lambda port: port.get("port"), **unstored(name="", nodePort=0)}),
     sessionAffinity="None",
     sessionAffinityConfig={"clientIP": {"timeoutSeconds": 10800}},
     type="ClusterIP",
+    **unstored(externalName="", loadBalancerIP="", publishNotReadyAddresses=False, selector={}),
 )
 
 _JOB_UID_LABELS = dict.fromkeys(("controller-uid", "batch.kubernetes.io/controller-uid"), ASSIGNED)
@@ -58,7 +59,7 @@ _JOB_TEMPLATE = Inside(
     {"metadata": Implied({**NESTED_METADATA.rules, "labels": _JOB_LABELS}), "spec": Inside(TEMPLATE_SPEC)}
 )
 _FAILURE_POLICY = Inside(
-    {"rules": Inside({"onExitCodes": Inside({"containerName": None}), "onPodConditions": Inside({"status": "True"})})}
+    {"rules": Whole({"onExitCodes": Inside({"containerName": None}), "onPodConditions": Inside({"status": "True"})})}
 )
 
 
@@ -94,7 +95,7 @@ _JOB: Rules = {
 
 def _stateful_strategy(spec: dict[str, Any]) -> Any:
     # `type: RollingUpdate` alone gets no `rollingUpdate`, so it differs from leaving the strategy out.
-    if "rollingUpdate" not in (spec["updateStrategy"] or {}):
+    if "rollingUpdate" not in (spec.get("updateStrategy") or {}):
         return NO_DEFAULT
     return Implied({"type": "RollingUpdate", "rollingUpdate": Implied({"partition": 0})})
 
@@ -115,11 +116,15 @@ def _scaling(*policies: tuple[str, int], **rules: Any) -> Implied:
 
 
 _CPU_METRIC = {"name": "cpu", "target": {"type": "Utilization", "averageUtilization": 80}}
-_BINDING: Rules = {"roleRef": Inside({"apiGroup": _RBAC}), "subjects": Inside({"apiGroup": _RBAC})}
+_SUBJECT_GROUP = Depending(lambda subject: Unstored("") if subject.get("kind") == "ServiceAccount" else _RBAC)
+_BINDING: Rules = {
+    "roleRef": Whole({"apiGroup": _RBAC}),
+    "subjects": Whole({"apiGroup": _SUBJECT_GROUP, **unstored(namespace="")}),
+}
 _CLIENT_CONFIG = Inside({"service": Inside({"port": 443})})
-_ANY_SCOPE = Inside({"scope": "*"})
+_ANY_SCOPE = Whole({"scope": "*"})
 _MATCHING: Rules = {"matchPolicy": "Equivalent", "namespaceSelector": {}, "objectSelector": {}}
-_MATCH_RESOURCES = Inside({**_MATCHING, "resourceRules": _ANY_SCOPE, "excludeResourceRules": _ANY_SCOPE})
+_MATCH_RESOURCES = Whole({**_MATCHING, "resourceRules": _ANY_SCOPE, "excludeResourceRules": _ANY_SCOPE})
 _WEBHOOKS: Rules = {
     "webhooks": Inside(
         {
@@ -133,14 +138,12 @@ _WEBHOOKS: Rules = {
     )
 }
 _DEVICE_COUNT = Inside({"allocationMode": "ExactCount", "count": 1})
-_DEVICE_CLAIM = _spec(
-    devices=Implied({"requests": Inside({"exactly": _DEVICE_COUNT, "firstAvailable": _DEVICE_COUNT})})
-)
+_DEVICE_CLAIM = _spec(devices=Implied({"requests": Whole({"exactly": _DEVICE_COUNT, "firstAvailable": _DEVICE_COUNT})}))
 
 _KINDS: dict[tuple[str, str], Rules] = {
-    ("", "Endpoints"): {"subsets": Inside({"ports": _TCP_PORTS})},
+    ("", "Endpoints"): {"subsets": Whole({"ports": _TCP_PORTS})},
     ("", "LimitRange"): _spec(
-        limits=Inside({"default": _container_limit("max"), "defaultRequest": _container_limit("default", "min")})
+        limits=Whole({"default": _container_limit("max"), "defaultRequest": _container_limit("default", "min")})
     ),
     ("", "Namespace"): {
         "metadata": Inside({"labels": Implied({"kubernetes.io/metadata.name": ASSIGNED})}),
@@ -169,11 +172,14 @@ _KINDS: dict[tuple[str, str], Rules] = {
                 "singular": lambda names: str(names.get("kind")).lower(),
             }
         ),
+        preserveUnknownFields=Unstored(False),
+        versions=Inside({"additionalPrinterColumns": Inside(unstored(priority=0)), **unstored(deprecated=False)}),
     ),
-    ("apiregistration.k8s.io", "APIService"): {"spec": _CLIENT_CONFIG},
+    ("apiregistration.k8s.io", "APIService"): _spec(**_CLIENT_CONFIG.rules, insecureSkipTLSVerify=Unstored(False)),
     ("apps", "DaemonSet"): {
         "metadata": Inside({"annotations": Implied({"deprecated.daemonset.template.generation": ASSIGNED})}),
         **_spec(
+            minReadySeconds=Unstored(0),
             revisionHistoryLimit=10,
             template=TEMPLATE,
             updateStrategy=Implied(
@@ -182,6 +188,8 @@ _KINDS: dict[tuple[str, str], Rules] = {
         ),
     },
     ("apps", "Deployment"): _spec(
+        minReadySeconds=Unstored(0),
+        paused=Unstored(False),
         progressDeadlineSeconds=600,
         replicas=1,
         revisionHistoryLimit=10,
@@ -190,8 +198,9 @@ _KINDS: dict[tuple[str, str], Rules] = {
         ),
         template=TEMPLATE,
     ),
-    ("apps", "ReplicaSet"): _spec(replicas=1, template=TEMPLATE),
+    ("apps", "ReplicaSet"): _spec(minReadySeconds=Unstored(0), replicas=1, template=TEMPLATE),
     ("apps", "StatefulSet"): _spec(
+        minReadySeconds=Unstored(0),
         persistentVolumeClaimRetentionPolicy=Implied({"whenDeleted": "Retain", "whenScaled": "Retain"}),
         podManagementPolicy="OrderedReady",
         replicas=1,
@@ -199,7 +208,7 @@ _KINDS: dict[tuple[str, str], Rules] = {
         serviceName="",
         template=TEMPLATE,
         updateStrategy=Depending(_stateful_strategy),
-        volumeClaimTemplates=Inside(
+        volumeClaimTemplates=Whole(
             {
                 "apiVersion": "v1",
                 "kind": "PersistentVolumeClaim",
@@ -228,8 +237,8 @@ _KINDS: dict[tuple[str, str], Rules] = {
     ),
     ("batch", "Job"): _JOB,
     ("discovery.k8s.io", "EndpointSlice"): {
-        "endpoints": Inside({"conditions": {}}),
-        "ports": Inside({"name": "", "protocol": "TCP"}),
+        "endpoints": Whole({"conditions": {}}),
+        "ports": Whole({"name": "", "protocol": "TCP"}),
     },
     (_FLOW_CONTROL, "FlowSchema"): _spec(matchingPrecedence=1000),
     (_FLOW_CONTROL, "PriorityLevelConfiguration"): _spec(
@@ -243,8 +252,8 @@ _KINDS: dict[tuple[str, str], Rules] = {
     ),
     ("networking.k8s.io", "IngressClass"): _spec(parameters=Inside({"scope": "Cluster"})),
     ("networking.k8s.io", "NetworkPolicy"): _spec(
-        egress=Inside({"ports": _TCP_PORTS}),
-        ingress=Inside({"ports": _TCP_PORTS}),
+        egress=Whole({"ports": _TCP_PORTS}),
+        ingress=Whole({"ports": _TCP_PORTS}),
         podSelector={},
         policyTypes=lambda spec: ["Ingress", "Egress"] if spec.get("egress") else ["Ingress"],
     ),
@@ -254,7 +263,10 @@ _KINDS: dict[tuple[str, str], Rules] = {
     (_RBAC, "RoleBinding"): _BINDING,
     ("resource.k8s.io", "ResourceClaim"): _DEVICE_CLAIM,
     ("resource.k8s.io", "ResourceClaimTemplate"): _spec(metadata=NESTED_METADATA, **_DEVICE_CLAIM),
-    ("scheduling.k8s.io", "PriorityClass"): {"preemptionPolicy": "PreemptLowerPriority"},
+    ("scheduling.k8s.io", "PriorityClass"): {
+        "preemptionPolicy": "PreemptLowerPriority",
+        **unstored(description="", globalDefault=False),
+    },
     ("storage.k8s.io", "CSIDriver"): _spec(
         attachRequired=True,
         fsGroupPolicy="ReadWriteOnceWithFSType",

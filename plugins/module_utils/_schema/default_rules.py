@@ -29,9 +29,19 @@ class Inside:
     rules: Rules
 
 
-@dataclass(frozen=True)
 class Implied(Inside):
     """Rules for a map that the server adds by itself, so that it goes too when nothing is left in it."""
+
+
+class Whole(Inside):
+    """Rules for a value that is written whole. Each constant default in it must come back even if left out alone."""
+
+
+@dataclass(frozen=True)
+class Unstored:
+    """A zero that is the same as no value, because its Go field is not a pointer."""
+
+    zero: Any
 
 
 @dataclass(frozen=True)
@@ -46,6 +56,10 @@ class Items(Implied):
     """A list to which the server adds the items that pass the test."""
 
     added: Callable[[dict[str, Any]], bool]
+
+
+def unstored(**zeros: Any) -> Rules:
+    return {name: Unstored(zero) for name, zero in zeros.items()}
 
 
 def strip(target: dict[str, Any], original: dict[str, Any], rules: Rules, keep: Keep, path: Path = ()) -> None:

@@ -1,11 +1,11 @@
-"""What the server fills in on a Pod and on a Pod template."""
+"""What the server fills in on a Pod and on a Pod template, and the zeros that it leaves out."""
 
 from __future__ import annotations
 
 import re
 from typing import Any
 
-from .default_rules import ASSIGNED, NO_DEFAULT, Depending, Implied, Inside, Items, Rules
+from .default_rules import ASSIGNED, NO_DEFAULT, Depending, Implied, Inside, Items, Rules, Whole, unstored
 
 _NAME_PART = r"[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*"
 _IMAGE = re.compile(
@@ -34,8 +34,8 @@ def _is_default_toleration(toleration: dict[str, Any]) -> bool:
 
 NESTED_METADATA = Implied({"creationTimestamp": None})
 CLAIM_SPEC: Rules = {
-    "dataSource": Inside({"apiGroup": None}),
-    "dataSourceRef": Inside({"apiGroup": None}),
+    "dataSource": Whole({"apiGroup": None}),
+    "dataSourceRef": Whole({"apiGroup": None}),
     "volumeMode": "Filesystem",
 }
 # These sources are alike in a Pod and in a PersistentVolume.
@@ -47,7 +47,7 @@ VOLUME_SOURCES: Rules = {
     "scaleIO": Inside({"fsType": "xfs", "storageMode": "ThinProvisioned"}),
 }
 
-_HTTP_GET = Inside({"path": "/", "scheme": "HTTP"})
+_HTTP_GET = Inside({"path": "/", "scheme": "HTTP", **unstored(host="")})
 _PROBE = Inside(
     {
         "failureThreshold": 3,
@@ -56,18 +56,25 @@ _PROBE = Inside(
         "periodSeconds": 10,
         "successThreshold": 1,
         "timeoutSeconds": 1,
+        **unstored(initialDelaySeconds=0),
     }
 )
-_FIELD_SOURCES: Rules = {"fieldRef": Inside({"apiVersion": "v1"}), "resourceFieldRef": Inside({"divisor": "0"})}
+_FIELD_SOURCES: Rules = {"fieldRef": Whole({"apiVersion": "v1"}), "resourceFieldRef": Whole({"divisor": "0"})}
+_VALUE_FROM = Inside({**_FIELD_SOURCES, "fileKeyRef": Whole({"optional": False})})
+_PORT: Rules = {"protocol": "TCP", **unstored(hostIP="", hostPort=0, name="")}
+_MOUNT = unstored(readOnly=False, subPath="", subPathExpr="")
+_TOLERATION = unstored(effect="", key="", operator="", value="")
 _CONTAINER: Rules = {
-    "env": Inside({"valueFrom": Inside({**_FIELD_SOURCES, "fileKeyRef": Inside({"optional": False})})}),
+    "env": Inside({"valueFrom": _VALUE_FROM, **unstored(value="")}),
     "imagePullPolicy": lambda container: _pull_policy(container.get("image")),
     "lifecycle": Inside(dict.fromkeys(("postStart", "preStop"), Inside({"httpGet": _HTTP_GET}))),
-    "ports": Inside({"protocol": "TCP"}),
+    "ports": Inside(_PORT),
     "resources": {},
     "terminationMessagePath": "/dev/termination-log",
     "terminationMessagePolicy": "File",
+    "volumeMounts": Inside(_MOUNT),
     **dict.fromkeys(("livenessProbe", "readinessProbe", "startupProbe"), _PROBE),
+    **unstored(stdin=False, stdinOnce=False, tty=False, workingDir=""),
 }
 _PROJECTION: Rules = {
     "downwardAPI": Inside({"items": Inside(_FIELD_SOURCES)}),
@@ -77,10 +84,12 @@ _VOLUME: Rules = {
     **VOLUME_SOURCES,
     "configMap": Inside({"defaultMode": 0o644}),
     "downwardAPI": Inside({"defaultMode": 0o644, "items": Inside(_FIELD_SOURCES)}),
+    "emptyDir": Inside(unstored(medium="")),
     "ephemeral": Inside({"volumeClaimTemplate": Inside({"metadata": NESTED_METADATA, "spec": Inside(CLAIM_SPEC)})}),
     "image": Inside({"pullPolicy": lambda source: _pull_policy(source.get("reference"))}),
-    "projected": Inside({"defaultMode": 0o644, "sources": Inside(_PROJECTION)}),
+    "projected": Inside({"defaultMode": 0o644, "sources": Whole(_PROJECTION)}),
     "secret": Inside({"defaultMode": 0o644}),
+    **dict.fromkeys(("nfs", "persistentVolumeClaim"), Inside(unstored(readOnly=False))),
 }
 TEMPLATE_SPEC: Rules = {
     "containers": Inside(_CONTAINER),
@@ -91,13 +100,16 @@ TEMPLATE_SPEC: Rules = {
     "securityContext": {},
     "serviceAccount": lambda spec: spec.get("serviceAccountName", NO_DEFAULT),
     "terminationGracePeriodSeconds": 30,
+    "tolerations": Inside(_TOLERATION),
     "volumes": Inside(_VOLUME),
+    **unstored(hostIPC=False, hostNetwork=False, hostPID=False, nodeSelector={}),
+    **unstored(hostname="", nodeName="", priorityClassName="", serviceAccountName="", subdomain=""),
 }
 TEMPLATE = Inside({"metadata": NESTED_METADATA, "spec": Inside(TEMPLATE_SPEC)})
 
 
 def _pod_containers(spec: dict[str, Any]) -> Inside:
-    ports: Rules = {"protocol": "TCP"}
+    ports = dict(_PORT)
     if spec.get("hostNetwork"):
         ports["hostPort"] = lambda port: port.get("containerPort")
     requests = Depending(lambda resources: Implied(dict(resources.get("limits") or {})))
@@ -106,7 +118,7 @@ def _pod_containers(spec: dict[str, Any]) -> Inside:
             **_CONTAINER,
             "ports": Inside(ports),
             "resources": Implied({"requests": requests}),
-            "volumeMounts": Items({}, _is_token),
+            "volumeMounts": Items(_MOUNT, _is_token),
         }
     )
 
@@ -120,6 +132,6 @@ POD_SPEC: Rules = {
     "preemptionPolicy": ASSIGNED,
     "priority": ASSIGNED,
     "serviceAccountName": "default",
-    "tolerations": Items({}, _is_default_toleration),
+    "tolerations": Items(_TOLERATION, _is_default_toleration),
     "volumes": Items(_VOLUME, _is_token),
 }

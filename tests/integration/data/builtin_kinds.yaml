@@ -29,7 +29,10 @@
     securityContext:
       seccompProfile: {type: RuntimeDefault}
       sysctls: [{name: net.core.somaxconn, value: "1024"}]
-    tolerations: [{key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute, tolerationSeconds: 5}]
+    tolerations:
+      - {key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute, tolerationSeconds: 5}
+      - {key: dedicated, value: web}
+      - {operator: Exists, effect: NoSchedule}
     topologySpreadConstraints: [{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule}]
     affinity:
       nodeAffinity:

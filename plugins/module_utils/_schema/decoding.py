@@ -1,0 +1,50 @@
+"""Tells without asking the server that two spellings of an object mean the same. In doubt, they do not."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .._core.values import ABSENT, Json, same
+from .builtin_defaults import rules_for
+from .default_rules import NO_DEFAULT, Depending, Implied, Inside, Rules, Unstored, Whole
+
+
+def decodes_to(sent: Json, stored: Json) -> bool:
+    """Whether the server would read `sent`, an object of a built-in kind, as `stored`."""
+    return _decodes_to(sent, stored, rules_for(stored) or {}, in_whole=False)
+
+
+def only_lacks_fields(sent: Any, stored: Any) -> bool:
+    """Whether defaults could make up the difference, so that a schema is worth fetching."""
+    if sent is stored:
+        return True
+    if isinstance(sent, dict) and isinstance(stored, dict):
+        return all(only_lacks_fields(value, stored.get(key, ABSENT)) for key, value in sent.items())
+    if isinstance(sent, list) and isinstance(stored, list):
+        return len(sent) == len(stored) and all(map(only_lacks_fields, sent, stored))
+    return same(sent, stored)
+
+
+def _decodes_to(sent: Any, stored: Any, rules: Rules, in_whole: bool) -> bool:
+    if sent is stored or not rules:
+        return same(sent, stored)
+    if isinstance(sent, dict) and isinstance(stored, dict):
+        return all(_field_decodes_to(key, sent, stored, rules, in_whole) for key in {**sent, **stored})
+    if isinstance(sent, list) and isinstance(stored, list) and len(sent) == len(stored):
+        return all(_decodes_to(item, held, rules, in_whole) for item, held in zip(sent, stored))
+    return same(sent, stored)
+
+
+def _field_decodes_to(key: str, sent: Json, stored: Json, rules: Rules, in_whole: bool) -> bool:
+    rule = rules.get(key, NO_DEFAULT)
+    if isinstance(rule, Depending):
+        rule = rule.choose(stored)
+    if key not in stored:
+        return isinstance(rule, Unstored) and same(sent[key], rule.zero)
+    if key in sent:
+        inner = rule.rules if isinstance(rule, Inside) else {}
+        return _decodes_to(sent[key], stored[key], inner, in_whole or isinstance(rule, Whole))
+    # Elsewhere a default may depend on which of its neighbours are left out with it.
+    if not in_whole:
+        return False
+    return _decodes_to({}, stored[key], rule.rules, in_whole) if isinstance(rule, Implied) else same(stored[key], rule)
