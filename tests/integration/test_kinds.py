@@ -1,16 +1,11 @@
 """Every sample of a built-in kind settles, whether we create it or take it over from kubectl."""
 
-import json
-from pathlib import Path
-
 import pytest
-import yaml
 
 from support.controlplane import ControlPlane
 from support.samples import RBAC, obj
+from support.specimens import each_built_in
 from support.workshop import Workshop
-
-SAMPLES = json.loads(json.dumps(yaml.safe_load((Path(__file__).parent / "data" / "builtin_kinds.yaml").read_text())))
 
 
 @pytest.fixture(scope="module")
@@ -41,10 +36,9 @@ def remove(shop, sample):
     shop.plane.request("PATCH", shop.url(sample), {"metadata": {"finalizers": None}})
 
 
-@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: f"{sample['kind']}-{sample['metadata']['name']}")
+@each_built_in
 def test_a_built_in_kind_settles(shop, sample):
-    if not shop.info(kind=sample["kind"], api_version=sample["apiVersion"], name="none")["api_found"]:
-        pytest.skip(f"this server has no {sample['kind']} in {sample['apiVersion']}")
+    shop.skip_unless_served(sample)
     shop.create(sample)
     assert shop.preview(definition=sample).only["undeclared"] == []
     assert shop.converge(definition=sample, adopt=True).changes == {

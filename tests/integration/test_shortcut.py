@@ -63,9 +63,7 @@ def unchanged_run(shop, gate, **options):
 
 @each_built_in
 def test_a_built_in_object_takes_one_request_and_the_server_agrees(shop, gate, sample):
-    root = "/api/v1" if sample["apiVersion"] == "v1" else f"/apis/{sample['apiVersion']}"
-    if shop.plane.request("GET", root)[0] == 404:
-        pytest.skip(f"this server has no {sample['apiVersion']}")
+    shop.skip_unless_served(sample)
     shop.create(obj("v1", "ServiceAccount", "default"))
     shop.run(definition=sample)
     expected = TAKE_MORE.get((sample["kind"], sample["metadata"]["name"]), ["GET"])

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import quote
 
+import pytest
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from ansible_collections.kubeplan.core.plugins.module_utils._tasks.info import gather
@@ -124,6 +125,11 @@ class Workshop:
 
     def info(self, *, fails: bool = False, **options: Any) -> Result:
         return self._checked(perform(gather, self._params(INFO_SPEC, options), Run(self.environ)), fails)
+
+    def skip_unless_served(self, manifest: Json) -> None:
+        kind, api_version = manifest["kind"], manifest["apiVersion"]
+        if not self.info(kind=kind, api_version=api_version, name="none")["api_found"]:
+            pytest.skip(f"this server has no {kind} in {api_version}")
 
     @contextmanager
     def one_playbook(self, previewed: bool = False) -> Iterator[None]:

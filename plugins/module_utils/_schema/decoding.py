@@ -47,4 +47,7 @@ def _field_decodes_to(key: str, sent: Json, stored: Json, rules: Rules, in_whole
     # Elsewhere a default may depend on which of its neighbours are left out with it.
     if not in_whole:
         return False
+    # The server spells some unset fields as null.
+    if stored[key] is None:
+        return True
     return _decodes_to({}, stored[key], rule.rules, in_whole) if isinstance(rule, Implied) else same(stored[key], rule)
