@@ -360,5 +360,8 @@ def test_real_bundles_are_previewed_installed_and_upgraded(empty_plane, corpus):
         "Role cert-manager-tokenrequest",
         "RoleBinding cert-manager-tokenrequest",
     ]
+    start = len(empty_plane.audit())
     with no_writes(empty_plane):
-        shop.run(src=[corpus / "kube-prometheus"])
+        shop.run(src=[corpus / "gateway-api", corpus / "kube-prometheus"])
+        shop.run(src=[corpus / "cert-manager/cert-manager-v1.21.1.yaml"], **options)
+    assert [event["requestURI"] for event in empty_plane.audit()[start:] if "dryRun=All" in event["requestURI"]] == []
