@@ -45,13 +45,19 @@ def compare(name: str, workload: Workload, tools: list[str], rounds: int) -> Non
 
 
 def growth() -> None:
-    costs = {}
-    for size in (1000, 10_000):
+    """The sizes take turns, since one short install varies more than the ratio is meant to tell."""
+    turns: dict[int, list[list[Cost]]] = {1000: [], 10_000: []}
+    for size in (1000, 10_000, 1000) * 3:
         with new_track(OURS) as track:
-            costs[size] = three_runs(track, partial(application, size=size))
-        seconds, megabytes = zip(*costs[size])
-        print(f"{size} objects: {cell(seconds, 2)} s in {cell(megabytes, 0)} MB", flush=True)
-    print(f"growth: {cell([large.seconds / small.seconds for small, large in zip(*costs.values())])} times")
+            turns[size].append(three_runs(track, partial(application, size=size)))
+    seconds = {}
+    for size, costs in turns.items():
+        runs = list(zip(*costs))
+        seconds[size] = [median(cost.seconds for cost in run) for run in runs]
+        megabytes = [max(cost.megabytes for cost in run) for run in runs]
+        installs = cell(sorted(cost.seconds for cost in runs[0]))
+        print(f"{size} objects: {cell(seconds[size], 2)} s in {cell(megabytes, 0)} MB; each install: {installs} s")
+    print(f"growth: {cell([large / small for small, large in zip(*seconds.values())])} times", flush=True)
 
 
 def neighbours() -> None:
