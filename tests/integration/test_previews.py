@@ -135,6 +135,17 @@ def test_a_preview_promises_no_assigned_value(shop):
     assert preview["result"]["spec"]["clusterIP"] == "(known after apply)"
 
 
+@pytest.mark.parametrize("kind", ["ClusterIP", "NodePort"])
+def test_a_preview_returns_the_address_that_a_service_already_has(shop, kind):
+    address = shop.run(definition=service())["result"]["spec"]["clusterIP"]
+
+    preview = shop.preview(definition=service(type=kind))
+
+    assert preview["changed"] == (kind == "NodePort")
+    assert preview["result"]["spec"]["clusterIP"] == address
+    assert preview["result"]["spec"]["ports"][0].get("nodePort") == {"NodePort": "(known after apply)"}.get(kind)
+
+
 def test_an_account_that_can_only_read_gets_a_local_preview(shop):
     kubeconfig = shop.grant("viewer", ["get"])
     source = [{"name": "POD", "valueFrom": {"fieldRef": {"fieldPath": "metadata.name"}}}]

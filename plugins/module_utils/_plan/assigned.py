@@ -44,6 +44,8 @@ def without_held(ref: Ref, obj: Json, holder: Json) -> Json:
 
 def with_invented_as(ref: Ref, answer: Json, known: list[Json], stand_in: object) -> Json:
     """A dry run's answer in which each assigned value that no `known` object has is `stand_in`, or gone if ABSENT."""
+    if ref.group_kind != SERVICE or any(answer is obj for obj in known):
+        return answer
     real = _values(known)
     return _replaced(ref, answer, lambda value: value not in real, stand_in)
 
