@@ -38,16 +38,14 @@ def to_be_assigned(ref: Ref, declared: Json) -> list[Change]:
 
 def without_held(ref: Ref, obj: Json, holder: Json) -> Json:
     """The object without the address and ports that `holder` has, so that a dry run does not collide with it."""
-    held = _values([holder])
-    return _replaced(ref, obj, lambda value: value in held and value not in ("None", ["None"]), ABSENT)
+    return _replaced(ref, obj, [holder], lambda value, held: value in held and value not in ("None", ["None"]), ABSENT)
 
 
 def with_invented_as(ref: Ref, answer: Json, known: list[Json], stand_in: object) -> Json:
     """A dry run's answer in which each assigned value that no `known` object has is `stand_in`, or gone if ABSENT."""
-    if ref.group_kind != SERVICE or any(answer is obj for obj in known):
+    if any(answer is obj for obj in known):
         return answer
-    real = _values(known)
-    return _replaced(ref, answer, lambda value: value not in real, stand_in)
+    return _replaced(ref, answer, known, lambda value, real: value not in real, stand_in)
 
 
 def _places(obj: Json) -> list[tuple[Any, Any]]:
@@ -59,13 +57,17 @@ def _values(objects: list[Json]) -> list[Any]:
     return values + [[value] for value in values]
 
 
-def _replaced(ref: Ref, obj: Json, chosen: Callable[[Any], bool], stand_in: object) -> Json:
+def _replaced(
+    ref: Ref, obj: Json, others: list[Json], chosen: Callable[[Any, list[Any]], bool], stand_in: object
+) -> Json:
+    """`chosen` is given each assigned value of the object, and all those of the `others`."""
     if ref.group_kind != SERVICE:
         return obj
+    theirs = _values(others)
     copy: Json = clone(obj)
     for parent, name in _places(copy):
-        if chosen(parent[name]) and stand_in is ABSENT:
+        if chosen(parent[name], theirs) and stand_in is ABSENT:
             del parent[name]
-        elif chosen(parent[name]):
+        elif chosen(parent[name], theirs):
             parent[name] = [stand_in] if isinstance(parent[name], list) else stand_in
     return copy
