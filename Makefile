@@ -63,6 +63,7 @@ bench: binaries
 
 binaries: setup
 	@$(VENV)/bin/python -m support.binaries
+	@$(VENV)/bin/python -m support.programs
 
 setup: $(INSTALLED)
 	@mkdir -p $(dir $(LINK))

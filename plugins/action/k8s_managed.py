@@ -9,7 +9,7 @@ from ..plugin_utils import _warm_start  # noqa: F401 - for its effect
 # isort: split
 from ..module_utils._core.errors import KubeplanError
 from ..module_utils._core.values import Json, dig
-from ..module_utils._manifests.documents import Source
+from ..module_utils._manifests.documents import SourceText
 from ..module_utils._manifests.files import is_url, not_found
 from ..module_utils._tasks.managed import manage
 from ..module_utils._tasks.recall import Recall
@@ -45,7 +45,7 @@ class ActionModule(EngineAction):
         return result
 
     def _read_sources(self, params: Json, run: Run) -> None:
-        sources: list[Source] = []
+        sources: list[SourceText] = []
         errors: list[KubeplanError] = []
         folders, on_host = search_folders(self.search_path()), []
         for src in as_list(params["src"], "src") if params["src"] is not None else ():

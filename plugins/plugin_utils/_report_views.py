@@ -9,7 +9,7 @@ from ..module_utils._core.errors import KubeplanError
 from ..module_utils._core.objects import Ref
 from ..module_utils._core.paths import parse_path, printable
 from ..module_utils._core.values import ABSENT, Json
-from ..module_utils._plan.model import Change
+from ..module_utils._model.change import Change
 from ..module_utils._report.text import SIGNS, field_lines, summary_line
 
 # GitHub refuses a comment above 65,536 characters.

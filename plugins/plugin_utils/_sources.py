@@ -14,7 +14,7 @@ from ansible.errors import AnsibleError
 from ..module_utils._core.errors import KubeplanError
 from ..module_utils._core.paths import printable
 from ..module_utils._core.values import Json
-from ..module_utils._manifests.documents import Source
+from ..module_utils._manifests.documents import SourceText
 from ..module_utils._manifests.files import find_files, is_url, read_file
 from ..module_utils._manifests.reader import MAX_BYTES, decode
 
@@ -40,11 +40,11 @@ def as_list(value: Any, option: str) -> list[str]:
     return [item.rstrip("\n") for item in values]
 
 
-def load_src(src: str, folders: Sequence[str], loader: Any, environ: Mapping[str, str]) -> list[Source]:
+def load_src(src: str, folders: Sequence[str], loader: Any, environ: Mapping[str, str]) -> list[SourceText]:
     """The texts that one entry of `src` stands for; none if nothing on the controller matches it."""
     if is_url(src):
         return [_download(src, environ)]
-    return [Source(file, read_text(file, loader)) for file in find_files(src, folders)]
+    return [SourceText(file, read_text(file, loader)) for file in find_files(src, folders)]
 
 
 def read_text(path: str, loader: Any) -> str:
@@ -79,7 +79,7 @@ def _is_vaulted(path: str) -> bool:
         return False
 
 
-def _download(url: str, environ: Mapping[str, str]) -> Source:
+def _download(url: str, environ: Mapping[str, str]) -> SourceText:
     # Slow to import, and most tasks have no URL.
     import http.client  # noqa: PLC0415
 
@@ -99,7 +99,7 @@ def _download(url: str, environ: Mapping[str, str]) -> Source:
                 data = response.read(MAX_BYTES + 1)
                 if len(data) <= MAX_BYTES and getattr(response, "length", None):
                     raise http.client.IncompleteRead(b"")
-            return Source(name, decode(printable(name), data))
+            return SourceText(name, decode(printable(name), data))
         except (OSError, ValueError, http.client.HTTPException, urls.ConnectionError) as error:
             problem = str(error).replace(url, name)
             if getattr(error, "code", 500) < 500 and getattr(error, "code", 0) != 429:

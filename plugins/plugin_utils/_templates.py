@@ -15,7 +15,7 @@ from jinja2 import TemplateError
 from ..module_utils._core.errors import KubeplanError, did_you_mean
 from ..module_utils._core.paths import printable
 from ..module_utils._core.values import Json, without
-from ..module_utils._manifests.documents import Source
+from ..module_utils._manifests.documents import SourceText
 from ._plain import plain
 from ._sources import read_text, search_folders
 
@@ -30,7 +30,7 @@ _NEWLINES = {r"\n": "\n", r"\r": "\r", r"\r\n": "\r\n"}
 
 def render_template(
     entry: Any, search_path: Sequence[str], loader: Any, templar: Any, variables: Mapping[str, Any]
-) -> Source:
+) -> SourceText:
     settings = {"path": entry} if isinstance(entry, str) else entry
     if not (isinstance(settings, dict) and isinstance(settings.get("path"), str)):
         raise KubeplanError("template must be a path, a dict with path, or a list of those.")
@@ -48,7 +48,7 @@ def render_template(
     except (AnsibleError, TemplateError) as error:
         raise KubeplanError(f"{printable(path)}: {error.message}") from None
     text = plain(rendered)
-    return Source(f"{path} (rendered)", text if isinstance(text, str) else json.dumps(text))
+    return SourceText(f"{path} (rendered)", text if isinstance(text, str) else json.dumps(text))
 
 
 def _file_variables(name: str, path: str) -> Json:

@@ -4,7 +4,7 @@ import base64
 
 import pytest
 
-from ansible_collections.kubeplan.core.plugins.module_utils._plan.claims import parse_item_key
+from ansible_collections.kubeplan.core.plugins.module_utils._ownership.claims import parse_item_key
 from support.samples import RBAC, config_map, crd, deployment, fields, gadget, obj, secret, service
 from support.workshop import eventually, no_writes
 

@@ -7,10 +7,10 @@ from ansible_collections.kubeplan.core.plugins.module_utils._cluster.resources i
 from ansible_collections.kubeplan.core.plugins.module_utils._core.objects import Ref
 from ansible_collections.kubeplan.core.plugins.module_utils._core.paths import format_path, value_at
 from ansible_collections.kubeplan.core.plugins.module_utils._core.values import ABSENT, same
-from ansible_collections.kubeplan.core.plugins.module_utils._plan.claims import UNCLAIMED
-from ansible_collections.kubeplan.core.plugins.module_utils._plan.diff import diff
+from ansible_collections.kubeplan.core.plugins.module_utils._merge.diff import diff
+from ansible_collections.kubeplan.core.plugins.module_utils._ownership.claims import UNCLAIMED
+from ansible_collections.kubeplan.core.plugins.module_utils._ownership.shapes import Shape
 from ansible_collections.kubeplan.core.plugins.module_utils._plan.model import Manifest, Plan, Step
-from ansible_collections.kubeplan.core.plugins.module_utils._plan.shapes import Shape
 from ansible_collections.kubeplan.core.plugins.module_utils._report.plan_data import plan_data
 from ansible_collections.kubeplan.core.plugins.module_utils._report.text import plan_text, step_lines
 from support import generators

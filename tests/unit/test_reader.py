@@ -7,7 +7,7 @@ import yaml
 from ansible_collections.kubeplan.core.plugins.module_utils._core.errors import KubeplanError
 from ansible_collections.kubeplan.core.plugins.module_utils._manifests import reader
 from ansible_collections.kubeplan.core.plugins.module_utils._manifests.documents import (
-    Source,
+    SourceText,
     inline_documents,
     read_documents,
 )
@@ -20,7 +20,7 @@ VALUE = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "da
 def read(data, name="f.yaml"):
     errors = []
     text = data if isinstance(data, str) else reader.decode(name, data)
-    documents = read_documents([Source(name, text)], errors)
+    documents = read_documents([SourceText(name, text)], errors)
     if errors:
         raise errors[0]
     return [document.body for document in documents]

@@ -1,6 +1,6 @@
 import pytest
 
-from ansible_collections.kubeplan.core.plugins.module_utils._apply.readiness import judge
+from ansible_collections.kubeplan.core.plugins.module_utils._wait.readiness import judge
 
 VERSIONS = {"Job": "batch/v1", "Pod": "v1", "PersistentVolumeClaim": "v1", "Gadget": "example.com/v1"}
 SEEN = {"observedGeneration": 2}

@@ -15,9 +15,9 @@ from .._plan.bundle import Bundle
 from .._plan.context import Context
 from .._plan.model import Plan, Step
 from .._plan.order import Stage, rank
+from .._wait.waiting import Awaited, Waiter, WaitFailedError
 from . import bundle_record
 from .backends import backends_of
-from .waiting import Awaited, Waiter, WaitFailedError
 from .writer import PlanChangedError, UncheckedRefusalError, Writer
 
 _ESTABLISH_SECONDS = 60

@@ -9,10 +9,11 @@ from .._cluster.client import JSON_PATCH, write_options
 from .._cluster.pacing import backoff
 from .._core.paths import value_at
 from .._core.values import Json, same
+from .._merge.targets import reconcile
+from .._ownership.owners import in_current_version, stored_entries
 from .._plan.context import Context
 from .._plan.model import Patch, Step
 from .._plan.objects import MOST_CONFLICTS, read_again
-from .._plan.ownership import in_current_version, stored_entries
 from .._plan.patches import send_patch
 
 
@@ -21,7 +22,7 @@ def record_ownership(context: Context, step: Step, written: Json) -> Json:
     live, released = written, step.released
     for attempt in range(MOST_CONFLICTS):
         owners = context.ownership(step.resource, live)
-        entries = owners.recorded(owners.reconcile(step.declared or {}).fields, released)
+        entries = owners.recorded(reconcile(owners, step.declared or {}).fields, released)
         if entries is None:
             return live
         try:

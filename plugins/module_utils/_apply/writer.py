@@ -14,20 +14,20 @@ from .._cluster.pacing import backoff
 from .._core.errors import KubeplanError
 from .._core.objects import content, is_terminating
 from .._core.values import Json, same
+from .._merge.diff import Touched, diff
+from .._model.options import Mode
+from .._ownership.marks import bundle_id, bundle_of
+from .._ownership.owners import is_ours, stored_entries
 from .._plan.bundle import leaving_patch
 from .._plan.context import Context
-from .._plan.creates import describe_create, send_create
-from .._plan.deletes import delete_options
-from .._plan.diff import Touched, diff
-from .._plan.marks import bundle_id, bundle_of
+from .._plan.create import describe_create, send_create
+from .._plan.delete import delete_options
 from .._plan.model import KNOWN_AFTER_APPLY, Step
 from .._plan.objects import MOST_CONFLICTS, plan_object, read_again
-from .._plan.options import Mode
-from .._plan.ownership import is_ours, stored_entries
 from .._plan.patches import send_patch
-from .._plan.refusals import explain, is_missing_namespace, missing_prerequisite
+from .._plan.verify.refusals import explain, is_missing_namespace, missing_prerequisite
+from .._wait.waiting import Awaited, Waiter
 from .recording import record_ownership
-from .waiting import Awaited, Waiter
 
 # How long the server may take to notice a Namespace, a CRD, a Role or an account that was just made.
 _SETTLE_SECONDS = 10.0
@@ -74,12 +74,16 @@ class Writer:
                     break
         step.outcome = "done"
         if step.unchecked and step.new_object and step.result:
-            describe_create(self._context, step, step.new_object, step.result)
+            self._context.with_schema_if_needed(
+                step.resource, lambda: describe_create(self._context, step, step.new_object or {}, step.result or {})
+            )
         managed = self._context.options.mode is Mode.MANAGED and step.declared and step.ref.name
         # An apply records just what it was sent, but a replacement may carry the old object's replicas too.
         carried_over = step.new_object is not None and step.new_object is not step.declared
         if step.result and managed and (step.records_ownership or carried_over):
-            step.result = record_ownership(self._context, step, step.result)
+            step.result = self._context.with_schema_if_needed(
+                step.resource, lambda: record_ownership(self._context, step, step.result or {})
+            )
 
     def _is_race(self, step: Step, error: ApiError) -> bool:
         if step.action == "delete" and self._context.options.delete_options.get("preconditions"):
@@ -152,7 +156,7 @@ class Writer:
         fresh = read_again(context, step.manifest)
         if step.removes:
             return self._recover_removal(step, fresh)
-        if fresh and uncertain and self._has_landed(step, fresh):
+        if fresh and uncertain and context.with_schema_if_needed(step.resource, lambda: self._has_landed(step, fresh)):
             step.result = fresh
             return True
         if fresh and step.live and _is_same_object(fresh, step.live):

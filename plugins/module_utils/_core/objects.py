@@ -80,6 +80,11 @@ def is_terminating(obj: Json) -> bool:
     return bool(dig(obj, "metadata", "deletionTimestamp"))
 
 
+def held_by(live: Json) -> str:
+    finalizers = (dig(live, "metadata", "finalizers") or []) + (dig(live, "spec", "finalizers") or [])
+    return printable(f", held by the finalizers {', '.join(map(str, finalizers))}") if finalizers else ""
+
+
 def conditions_of(obj: Json) -> list[Json]:
     conditions = dig(obj, "status", "conditions")
     return [c for c in conditions if isinstance(c, dict)] if isinstance(conditions, list) else []

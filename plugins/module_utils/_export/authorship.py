@@ -8,9 +8,9 @@ from typing import Any
 
 from .._core.objects import LAST_APPLIED_PATH, MANAGED_BY_PATH
 from .._core.values import Json, canonical, dig, without
-from .._plan.claims import UNCLAIMED, WHOLE_ITEM, Claims
-from .._plan.managers import Manager, Role, classify
-from .._plan.ownership import stored_entries
+from .._ownership.claims import UNCLAIMED, WHOLE_ITEM, Claims
+from .._ownership.managers import Manager, Role, classify
+from .._ownership.owners import stored_entries
 
 _USUAL_MANAGER = "kubeplan"
 _CONTROL_PLANE = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubeadm", "kubelet")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._core.errors import KubeplanError
 from .._core.libraries import yaml
@@ -15,7 +15,7 @@ from .reader import check_value, read_values, without_byte_order_marks, yaml_loa
 
 
 @dataclass
-class Source:
+class SourceText:
     """The text of one file, URL, rendered template or inline definition."""
 
     name: str
@@ -61,7 +61,7 @@ class Origin:
     """Where a manifest stands: in a source's nth document, or in an option's value."""
 
     name: str = ""
-    source: Source | None = None
+    source: SourceText | None = None
     document: int = 0
     prefix: Path = ()
 
@@ -75,13 +75,31 @@ class Origin:
         return Origin(self.name, self.source, self.document, self.prefix + segments)
 
 
-@dataclass
-class Document:
+class Hook(NamedTuple):
+    """Makes a document one run of a Helm hook. A source gives the hooks of an event in the order that they run."""
+
+    event: str
+    delete_policies: tuple[str, ...] = ("before-hook-creation",)
+
+
+class Traits(NamedTuple):
+    """What a source knows of a document beyond its content. Paths are as stored: data, not stringData."""
+
+    sensitive: tuple[Path, ...] = ()
+    # Values that the source makes anew each time, and that are therefore known only after apply.
+    unknown: tuple[Path, ...] = ()
+    hook: Hook | None = None
+    # It comes ahead of every hook and wave, and no rollback deletes it: a chart's crds/ and its Namespace.
+    prerequisite: bool = False
+
+
+class Document(NamedTuple):
     body: Json
     origin: Origin
+    traits: Traits = Traits()
 
 
-def read_documents(sources: Iterable[Source], errors: list[KubeplanError]) -> list[Document]:
+def read_documents(sources: Iterable[SourceText], errors: list[KubeplanError]) -> list[Document]:
     """The manifests of all sources. Each source that cannot be read adds to `errors`."""
     documents: list[Document] = []
     for source in sources:
@@ -96,7 +114,7 @@ def read_documents(sources: Iterable[Source], errors: list[KubeplanError]) -> li
 def inline_documents(definition: Any, errors: list[KubeplanError], name: str = "definition") -> list[Document]:
     """The manifests in an option's value: a dict, text, or a list of either."""
     if isinstance(definition, str):
-        return read_documents([Source(name, definition)], errors)
+        return read_documents([SourceText(name, definition)], errors)
     if isinstance(definition, list):
         parts = (inline_documents(item, errors, f"{name}[{index}]") for index, item in enumerate(definition))
         return [document for part in parts for document in part]

@@ -11,11 +11,11 @@ from .._core.errors import KubeplanError
 from .._core.objects import DATA_BEARING, PART_OF, PART_OF_PATH, Ref, content, namespace_ref, ref_of, without_marks
 from .._core.parallel import attempt_all
 from .._core.values import ABSENT, Json, dig
+from .._ownership.marks import bundle_id, bundle_of, parent_ref
+from .._ownership.owners import is_ours
 from .context import Context
-from .deletes import plan_delete
-from .marks import bundle_id, bundle_of, parent_ref
+from .delete import plan_delete
 from .model import Change, Manifest, Patch, Step
-from .ownership import is_ours
 from .patches import patch_to
 
 CONFIG_MAPS = Resource("", "v1", "ConfigMap", "configmaps", namespaced=True)

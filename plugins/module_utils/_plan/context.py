@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -10,16 +11,16 @@ from typing import Any
 from .._cluster.client import Cluster
 from .._cluster.resources import Resource
 from .._core.objects import NAMESPACE, Ref, content, namespace_ref
-from .._core.paths import Path
 from .._core.sensitive import Secrets
 from .._core.values import ABSENT, Json
+from .._merge.targets import ownership_of
+from .._model.options import Options
+from .._ownership.owners import Ownership
+from .._ownership.shapes import SchemaNeeded, Shape
 from .._schema.defaults import without_defaults
-from .._schema.resolve import schema_from_crd, subschema
+from .._schema.resolve import schema_from_crd
 from .memory import RunMemory
 from .model import Manifest
-from .options import Options
-from .ownership import Ownership
-from .shapes import Shape
 
 # What decides whether a namespace admits an object.
 POLICY_KINDS = (NAMESPACE, ("", "ResourceQuota"), ("", "LimitRange"))
@@ -46,6 +47,7 @@ class Context:
     warnings: list[str] = field(default_factory=list)
 
     planned_schemas: dict[Resource, Json | None] = field(default_factory=dict)
+    needing_schema: set[Resource] = field(default_factory=set)
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def remembered(self, ref: Ref) -> Any:
@@ -86,16 +88,17 @@ class Context:
         return self.planned_schema(resource) or self.cluster.schemas.get(resource)
 
     def shape(self, resource: Resource) -> Shape:
-        def schema_at(path: Path) -> Json | None:
-            schema = self.schema(resource)
-            return subschema(schema, path) if schema else None
+        return Shape(resource.built_in, self.schema(resource) if resource in self.needing_schema else ABSENT)
 
-        return Shape(resource.built_in, schema_at)
+    def with_schema_if_needed(self, resource: Resource, work: Callable[[], Any]) -> Any:
+        try:
+            return work()
+        except SchemaNeeded:
+            self.needing_schema.add(resource)
+            return work()
 
     def ownership(self, resource: Resource, live: Json) -> Ownership:
-        return Ownership(
-            live, resource.has_status, self.shape(resource), self.options, lambda: self.lean(resource, live)
-        )
+        return ownership_of(live, resource.has_status, self.shape(resource), self.options)
 
     def lean(self, resource: Resource, obj: Json) -> Json:
         """An object's content without the server's defaults and assigned values."""

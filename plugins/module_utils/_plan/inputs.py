@@ -16,9 +16,9 @@ from .._core.values import Json, clone, dig
 from .._manifests.cleaning import cleaned, identity_problems, name_hash, text_map_problems
 from .._manifests.documents import Document
 from .._manifests.overrides import apply_overrides
+from .._model.options import Mode, Options
 from .context import Context
 from .model import Manifest, Skipped
-from .options import Mode, Options
 
 _SUFFIX_LETTERS = "bcdfghjklmnpqrstvwxz2456789"
 

@@ -3,57 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from .._cluster.resources import Resource
 from .._core.errors import KubeplanError
 from .._core.objects import Ref
-from .._core.paths import Path, format_path
+from .._core.paths import Path
 from .._core.values import Json, digest
-from .._manifests.documents import Origin
-
-KNOWN_AFTER_APPLY = "(known after apply)"
+from .._model.change import KNOWN_AFTER_APPLY as KNOWN_AFTER_APPLY
+from .._model.change import Change as Change
+from .._model.manifest import Manifest as Manifest
+from .._model.step import Patch as Patch
 
 _COUNTED_AS = {"create": "to_create", "update": "to_update", "replace": "to_replace", "delete": "to_delete"}
-
-
-@dataclass
-class Manifest:
-    """One object of the input, resolved and cleaned."""
-
-    resource: Resource
-    ref: Ref
-    body: Json
-    origin: Origin = field(default_factory=Origin)
-    # Its place in the input, which registered results follow.
-    position: int = 0
-
-    def describe(self, problem: str, path: Path = ()) -> str:
-        return ": ".join(part for part in (self.origin.where(path), str(self.ref), format_path(path), problem) if part)
-
-    def error(self, problem: str, path: Path = (), **details: Any) -> KubeplanError:
-        facts = {"object": str(self.ref), **({"field": format_path(path)} if path else {}), **details}
-        return KubeplanError(self.describe(problem, path), **facts)
-
-
-class Change(NamedTuple):
-    """One leaf. A sensitive value is wrapped in Hidden, and a side that has no value is ABSENT."""
-
-    op: str
-    path: Path
-    before: Any
-    after: Any
-    set_by: str | None = None
-    # The outermost map or item that comes or goes with this leaf.
-    within: Path | None = None
-
-
-@dataclass
-class Patch:
-    """A write to an existing object. The guard on its resourceVersion is added when it is sent."""
-
-    content_type: str
-    body: Any
 
 
 @dataclass

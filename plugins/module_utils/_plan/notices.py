@@ -6,13 +6,13 @@ from .._core.errors import combine
 from .._core.objects import MANAGED_BY_PATH, PART_OF_PATH
 from .._core.paths import Path, format_path, printable, value_at
 from .._core.values import ABSENT, dig
+from .._merge.diff import Touched, diff
+from .._merge.reconcile import Reconciliation
+from .._ownership.marks import bundle_of
+from .._ownership.owners import Ownership
+from .._ownership.sweep import is_always_kept
 from .context import Context
-from .diff import Touched, diff
-from .marks import bundle_of
 from .model import Change, Step
-from .ownership import Ownership
-from .reconcile import Reconciliation
-from .sweep import is_always_kept
 
 _ROLLED_OUT = {("apps", kind) for kind in ("Deployment", "StatefulSet", "DaemonSet")}
 

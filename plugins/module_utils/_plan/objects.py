@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import time
+from functools import partial
 
 from .._cluster.answers import ApiError
 from .._cluster.pacing import backoff
-from .._core.objects import is_terminating, namespace_ref
+from .._core.objects import held_by, is_terminating, namespace_ref
 from .._core.selectors import label_filter
 from .._core.values import ABSENT, Json
+from .._model.options import Mode
 from .context import Context
-from .creates import plan_create
-from .deletes import held_by, plan_delete
-from .local_checks import check_on_request
+from .create import plan_create
+from .delete import plan_delete
 from .model import Manifest, Step
-from .options import Mode
-from .refusals import explain
-from .updates import plan_update
+from .update import plan_update
+from .verify.local_checks import check_on_request
+from .verify.refusals import explain
 
 MOST_CONFLICTS = 12
 
@@ -26,7 +27,7 @@ def plan_object(context: Context, manifest: Manifest, stored: Json | None) -> St
     attempt = 0
     while True:
         try:
-            step = _plan(context, manifest, stored)
+            step = context.with_schema_if_needed(manifest.resource, partial(_plan, context, manifest, stored))
         except ApiError as error:
             attempt += 1
             if error.status not in (404, 409) or attempt == MOST_CONFLICTS:

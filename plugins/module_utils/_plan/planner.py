@@ -13,12 +13,12 @@ from .._core.values import Json
 from .._manifests.documents import Document
 from .bundle import Bundle
 from .context import POLICY_KINDS, Context
-from .creates import plan_create
+from .create import plan_create
 from .inputs import has_generated_name, prepare
 from .model import Manifest, Plan, Skipped, Step
 from .objects import plan_object
 from .order import Stage, rank, stage_of
-from .refusals import explain
+from .verify.refusals import explain
 
 NOTHING_WRITTEN = "Nothing was written."
 

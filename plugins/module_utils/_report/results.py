@@ -13,9 +13,9 @@ from .._core.objects import CRD, content
 from .._core.paths import Path, remove_all
 from .._core.sensitive import MASK, Hidden, Secrets, masked
 from .._core.values import Json, clone, dig, same, without
-from .._plan.assigned import with_invented_as
+from .._merge.assigned import with_invented_as
+from .._model.options import Mode, Options
 from .._plan.model import KNOWN_AFTER_APPLY, Plan, Skipped, Step
-from .._plan.options import Mode, Options
 
 _MOST_WHOLE_OBJECTS = 25
 _MOST_SCHEMA_CHARACTERS = 10_000

@@ -12,10 +12,10 @@ from .._core.paths import format_path, printable, quote
 from .._core.sensitive import masked
 from .._core.values import ABSENT, dig
 from .._manifests.scalars import resolve_plain
-from .._plan.claims import UNCLAIMED
-from .._plan.diff import diff
+from .._merge.diff import diff
+from .._ownership.claims import UNCLAIMED
+from .._ownership.shapes import Shape
 from .._plan.model import Change, Step
-from .._plan.shapes import Shape
 
 SIGNS = {"create": "+", "update": "~", "replace": "-/+", "delete": "-", "add": "+", "remove": "-"}
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 
-from .._apply.waiting import Awaited, Waiter, WaitFailedError
 from .._cluster.answers import ApiError
 from .._cluster.client import Cluster, connect
 from .._cluster.discovery import UnknownKindError
@@ -14,6 +13,7 @@ from .._core.objects import ref_of
 from .._core.sensitive import Secrets
 from .._core.values import Json
 from .._report.results import error_data, without_fields
+from .._wait.waiting import Awaited, Waiter, WaitFailedError
 from .managed_options import paths_of, wait_condition_of
 from .run import Run
 

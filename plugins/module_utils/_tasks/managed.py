@@ -13,13 +13,13 @@ from .._core.errors import KubeplanError, combine
 from .._core.objects import CRD
 from .._core.sensitive import Secrets
 from .._core.values import Json
-from .._manifests.documents import Document, Origin, Source, inline_documents, read_documents
+from .._manifests.documents import Document, Origin, SourceText, inline_documents, read_documents
 from .._manifests.files import find_files, not_found, read_file
 from .._manifests.reader import decode
+from .._model.options import Options
 from .._plan.context import Context
 from .._plan.memory import RunMemory
 from .._plan.model import Plan
-from .._plan.options import Options
 from .._plan.planner import NOTHING_WRITTEN, make_plan
 from .._report.hiding import with_values_hidden
 from .._report.peer_wording import with_peer_wording
@@ -79,7 +79,7 @@ def _documents(params: Json, run: Run, options: Options, errors: list[KubeplanEr
             files = find_files(src, [os.getcwd()])
             if not files:
                 raise not_found(src, [os.getcwd()])
-            sources += [Source(file, decode(file, read_file(file))) for file in files]
+            sources += [SourceText(file, decode(file, read_file(file))) for file in files]
         except KubeplanError as error:
             errors.append(error)
     return inline_documents(definition, errors) + read_documents(sources, errors)

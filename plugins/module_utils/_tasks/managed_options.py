@@ -8,7 +8,7 @@ from .._core.errors import KubeplanError
 from .._core.paths import Path, parse_path
 from .._core.selectors import label_filter
 from .._core.values import Json, clone
-from .._plan.options import Mode, Options, Validation
+from .._model.options import Mode, Options, Validation
 
 _INPUTS = ("resource_definition", "src", "template")
 _BUNDLE_NAME = re.compile(r"[a-z0-9]([a-z0-9.-]{0,200}[a-z0-9])?")

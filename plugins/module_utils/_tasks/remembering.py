@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .._core.values import ABSENT
-from .._plan.assigned import with_invented_as
+from .._merge.assigned import with_invented_as
 from .._plan.bundle import Bundle, Scope
 from .._plan.context import Context
 from .._plan.model import Plan, Step

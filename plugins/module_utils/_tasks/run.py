@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from .._core.errors import KubeplanError
 from .._core.values import Json
-from .._manifests.documents import Source
+from .._manifests.documents import SourceText
 from .recall import Recall
 
 
@@ -22,7 +22,7 @@ class Run:
     progress: Callable[[str], None] = lambda _line: None
 
     # What the controller read for `src` and `template`, and what it could not.
-    sources: Sequence[Source] = ()
+    sources: Sequence[SourceText] = ()
     source_errors: Sequence[KubeplanError] = ()
 
     whole_run_previewed: bool = False

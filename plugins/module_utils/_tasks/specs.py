@@ -67,7 +67,35 @@ INFO_SPEC: Json = {
     "reveal_secrets": {"type": "bool", "default": True},
 }
 
+# How every input is planned, reviewed and rolled out, be it manifests or a chart.
+PIPELINE_SPEC: Json = {
+    "sensitive_fields": _TEXTS,
+    "undeclared": {**_TEXT, "default": "remove", "choices": ["remove", "keep"]},
+    "hand_managers": _TEXTS,
+    "ignore_fields": _TEXTS,
+    "conflicts": {**_TEXT, "choices": ["take", "yield", "fail"]},
+    "field_manager": {**_TEXT, "default": "kubeplan"},
+    "on_immutable": {**_TEXT, "default": "fail", "choices": ["fail", "replace", "replace_with_data_loss"]},
+    "prune_data": _OFF,
+    "expect_plan": _TEXTS,
+    "expect_report": _TEXT,
+    "deny": _TEXTS,
+    "allow": {
+        "type": "list",
+        "elements": "dict",
+        "options": dict.fromkeys(("rule", "kind", "namespace", "name"), _TEXT),
+    },
+    "unreadable": {**_TEXT, "default": "fail", "choices": ["fail", "skip"]},
+    "on_failure": {**_TEXT, "default": "stop", "choices": ["stop", "rollback"]},
+    "lock_timeout": {"type": "int", "default": 300},
+    "restart_on_change": _OFF,
+    "wait_rules": {"type": "list", "elements": "dict"},
+}
+
 MANAGED_SPEC: Json = {
+    **PIPELINE_SPEC,
+    "kustomize": _TEXT,
+    "compat": {**_TEXT, "choices": ["kubernetes.core"]},
     **CONNECTION_SPEC,
     **_SELECTION_SPEC,
     **_WAIT_SPEC,
@@ -78,19 +106,11 @@ MANAGED_SPEC: Json = {
     "set": {"type": "dict"},
     "generate_name": _TEXT,
     "append_hash": _OFF,
-    "state": {**_TEXT, "default": "present", "choices": ["present", "absent", "patched"]},
+    "state": {**_TEXT, "default": "present", "choices": ["present", "absent", "patched", "released"]},
     "json_patch": {"type": "list", "elements": "dict"},
     "adopt": _OFF,
-    "undeclared": {**_TEXT, "default": "remove", "choices": ["remove", "keep"]},
-    "hand_managers": _TEXTS,
-    "ignore_fields": _TEXTS,
-    "conflicts": {**_TEXT, "choices": ["take", "yield", "fail"]},
-    "field_manager": {**_TEXT, "default": "kubeplan"},
-    "on_immutable": {**_TEXT, "default": "fail", "choices": ["fail", "replace", "replace_with_data_loss"]},
     "bundle": _TEXT,
     "prune": _OFF,
-    "prune_data": _OFF,
-    "expect_plan": _TEXTS,
     "apply": {"type": "bool"},
     "server_side_apply": {
         "type": "dict",

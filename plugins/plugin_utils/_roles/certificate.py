@@ -6,7 +6,7 @@ import ipaddress
 import re
 
 from ...module_utils._core.values import Json
-from ...module_utils._plan.merging import json_merge
+from ...module_utils._merge.merging import json_merge
 from .manifests import CERT_MANAGER, filled, labelled, manifest
 from .variables import Variables
 

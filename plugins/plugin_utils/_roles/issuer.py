@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...module_utils._core.values import Json, dig
-from ...module_utils._plan.merging import json_merge
+from ...module_utils._merge.merging import json_merge
 from .certificate import duration
 from .credentials import Credentials, ca_bundle
 from .manifests import CERT_MANAGER, RECORDS, filled, grant, labelled, manifest

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ...module_utils._core.values import Json
-from ...module_utils._plan.merging import json_merge
+from ...module_utils._merge.merging import json_merge
 from .variables import Variables
 
 CERT_MANAGER = "cert-manager.io/v1"

@@ -8,8 +8,8 @@ from typing import Any
 from .._core.objects import SERVICE, Ref
 from .._core.paths import ANY, Path, find
 from .._core.values import ABSENT, Json, clone, dig
-from .model import KNOWN_AFTER_APPLY, Change
-from .shapes import Shape
+from .._model.change import KNOWN_AFTER_APPLY, Change
+from .._ownership.shapes import Shape
 
 _SERVICE_FIELDS: tuple[Path, ...] = (
     ("spec", "clusterIP"),

@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from .._cluster.answers import ApiError
-from .._cluster.client import write_options
-from .._cluster.resources import CRDS
-from .._core.objects import CRD
-from .._core.paths import remove_all, value_at
-from .._core.values import Json, canonical, dig, same
-from .._schema.defaults import with_defaults
-from .._schema.validate import validate
-from .context import Context
-from .model import Manifest
+from ..._cluster.answers import ApiError
+from ..._cluster.client import write_options
+from ..._cluster.resources import CRDS
+from ..._core.objects import CRD
+from ..._core.paths import remove_all, value_at
+from ..._core.values import Json, canonical, dig, same
+from ..._schema.defaults import with_defaults
+from ..._schema.validate import validate
+from ..context import Context
+from ..model import Manifest
 from .refusals import explain, problems_error
 
 _PROBE_GROUP = "probe.kubeplan.invalid"

@@ -11,16 +11,16 @@ from .._core.paths import ANY, Path, format_path, overlap, value_at
 from .._core.quantities import same_quantity
 from .._core.sensitive import exposed, masked
 from .._core.values import ABSENT, Json, dig, is_zero, same
+from .._merge.assigned import is_assigned, to_be_assigned, without_held
+from .._merge.diff import diff
+from .._ownership.marks import marked
 from .._schema.resolve import subschema
-from .assigned import is_assigned, to_be_assigned, without_held
 from .context import Context
-from .creates import new_object, refusal_if_fresh
-from .deletes import verify_delete
-from .diff import diff
-from .marks import marked
+from .create import new_object, refusal_if_fresh
+from .delete import verify_delete
 from .model import Change, Manifest, Step
-from .probes import as_new_object
-from .refusals import cause_path, explain
+from .verify.probes import as_new_object
+from .verify.refusals import cause_path, explain
 
 _WORDINGS = re.compile(
     r"immutable|may not change|(may|can) ?not be (changed|updated|modified)|cannot change|updates to \w+ spec"

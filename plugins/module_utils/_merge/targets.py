@@ -10,12 +10,16 @@ from .._core.objects import content
 from .._core.paths import Path, format_path
 from .._core.values import ABSENT, Json, same
 from .._manifests.cleaning import as_stored, text_map_problems
-from .context import Context
-from .ignored import graft
+from .._model.manifest import Manifest
+from .._model.options import Mode, Options
+from .._model.step import Patch
+from .._ownership.claims import UNCLAIMED
+from .._ownership.ignored import graft
+from .._ownership.managers import BEFORE_TRACKING
+from .._ownership.owners import Ownership, new_entry, stored_entries
+from .._ownership.shapes import Shape
+from .._ownership.sweep import Sweep
 from .merging import json_merge, json_patched, keyed_merge, overwritten
-from .model import Manifest, Patch
-from .options import Mode
-from .ownership import Ownership
 from .reconcile import Reconciliation
 
 
@@ -28,8 +32,29 @@ class Target:
     strategic: Patch | None = None
 
 
+def all_fields(body: Json, shape: Shape) -> Json:
+    return Reconciliation(Sweep(shape, thorough=False)).run(body, body, UNCLAIMED).fields
+
+
+def ownership_of(live: Json, has_status: bool, shape: Shape, options: Options) -> Ownership:
+    entries = stored_entries(live)
+    # The server tracks nothing until something has an owner. Like it, credit what is there to an earlier tool.
+    if not entries and (fields := all_fields(content(live, has_status), shape)):
+        entries = [new_entry(BEFORE_TRACKING, "Update", live, fields)]
+    return Ownership(live, entries, has_status, shape, options)
+
+
+def reconcile(
+    owners: Ownership, declared: Json, take_remnants: bool = False, settled: tuple[Path, ...] = ()
+) -> Reconciliation:
+    """`settled` fields are left alone, as ignored ones are."""
+    options = owners.options
+    sweep = Sweep(owners.shape, owners.ours and not options.keep_undeclared, take_remnants, owners.is_default)
+    pass_over = Reconciliation(sweep, options.conflicts == "yield", options.conflicts_with_anyone)
+    return pass_over.run(owners.content, declared, owners.claims, options.ignore_fields + settled)
+
+
 def build_target(
-    context: Context,
     manifest: Manifest,
     live: Json,
     owners: Ownership,
@@ -37,9 +62,9 @@ def build_target(
     take_remnants: bool = False,
     settled: tuple[Path, ...] = (),
 ) -> Target:
-    options = context.options
+    options = owners.options
     if options.mode is Mode.MANAGED:
-        reconciliation = owners.reconcile(declared, take_remnants, settled)
+        reconciliation = reconcile(owners, declared, take_remnants, settled)
         if reconciliation.duplicates:
             problem = "{} is listed twice. Remove one."
             raise combine(
@@ -57,12 +82,12 @@ def build_target(
     declared = graft(declared, owners.content, options.ignore_fields)
     if options.mode is Mode.OVERWRITE:
         return Target(overwritten(owners.content, declared))
-    return _merged(context, manifest, owners, declared)
+    return _merged(manifest, owners, declared)
 
 
-def _merged(context: Context, manifest: Manifest, owners: Ownership, patch: Json) -> Target:
+def _merged(manifest: Manifest, owners: Ownership, patch: Json) -> Target:
     plain = json_merge(owners.content, patch)
-    merge_types = context.options.merge_types
+    merge_types = owners.options.merge_types
     if merge_types[:1] == ("merge",) or same(plain, owners.content):
         return Target(plain)
     estimate = keyed_merge(owners.content, patch, owners.claims, owners.shape)

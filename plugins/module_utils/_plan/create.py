@@ -7,16 +7,17 @@ from .._cluster.client import write_options
 from .._core.objects import CRD, MANAGED_BY_PATH, PART_OF_PATH, with_metadata, without_marks
 from .._core.sensitive import masked
 from .._core.values import Json, clone
-from .assigned import to_be_assigned
-from .claims import Claims
+from .._merge.assigned import to_be_assigned
+from .._merge.diff import diff
+from .._merge.targets import all_fields
+from .._model.options import Mode
+from .._ownership.claims import Claims
+from .._ownership.marks import marked
+from .._ownership.owners import key_trees, new_entry, stored_entries
 from .context import Context
-from .diff import diff
-from .local_checks import check_locally
-from .marks import marked
 from .model import Manifest, Step
-from .options import Mode
-from .ownership import all_fields, key_trees, new_entry, stored_entries
-from .refusals import explain, unverified_warnings, waits_for_the_plan
+from .verify.local_checks import check_locally
+from .verify.refusals import explain, unverified_warnings, waits_for_the_plan
 
 # Where an object of a planned Namespace is dry-run instead. It exists on every cluster.
 _STAND_IN_NAMESPACE = "default"

@@ -11,8 +11,8 @@ from .._core.objects import COUNTER_ANNOTATIONS, with_mark, with_metadata
 from .._core.paths import Path, quote
 from .._core.quantities import same_quantity
 from .._core.values import ABSENT, Json, clone, dig
-from .claims import Claims
-from .shapes import Shape
+from .._ownership.claims import Claims
+from .._ownership.shapes import Shape
 
 
 def json_merge(live: Any, patch: Any) -> Any:

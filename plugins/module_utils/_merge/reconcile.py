@@ -10,12 +10,12 @@ from .._core.objects import LAST_APPLIED_PATH
 from .._core.paths import Key, Path
 from .._core.quantities import same_quantity
 from .._core.values import ABSENT, Json, same
-from .claims import UNCLAIMED, WHOLE_ITEM, Claims, format_item_key
+from .._ownership.claims import UNCLAIMED, WHOLE_ITEM, Claims, format_item_key
+from .._ownership.ignored import Patterns, descend, graft
+from .._ownership.managers import Manager, Role
+from .._ownership.shapes import OPEN_MAPS, Shape
+from .._ownership.sweep import Sweep
 from .exclusive import displaced, without_stale_node_ports
-from .ignored import Patterns, descend, graft
-from .managers import Manager, Role
-from .shapes import OPEN_MAPS, Shape
-from .sweep import Sweep
 
 # The server keeps these out of managedFields.
 _UNTRACKED = {("apiVersion",), ("kind",), ("metadata", "name"), ("metadata", "namespace"), LAST_APPLIED_PATH}

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 from .._core.paths import ANY, BUILT_IN_KEY_DEFAULTS, Key, Path
 from .._core.values import ABSENT, Json, canonical, dig
+from .._schema.defaults import without_defaults
+from .._schema.resolve import subschema
 from .claims import WHOLE_ITEM, Claims, hashable
 
 # For lists that nobody has claimed yet.
@@ -29,11 +30,28 @@ OPEN_MAPS = frozenset({"metadata", "labels", "annotations", "data", "binaryData"
 _NEVER_ATOMIC = OPEN_MAPS | {"resources", "securityContext", "strategy", "updateStrategy", "template", "spec"}
 
 
+class SchemaNeeded(Exception):
+    """managedFields cannot settle this. The caller fetches the kind's schema, and starts again with that."""
+
+
 class Shape:
-    def __init__(self, built_in: bool, schema_at: Callable[[Path], Json | None] = lambda _path: None) -> None:
+    def __init__(self, built_in: bool, schema: Json | None = None) -> None:
+        """`schema` is None for a kind that has none, and ABSENT while it has not been fetched."""
         self.built_in = built_in
-        # For the two cases that managedFields cannot settle.
-        self._schema_at = schema_at
+        self._schema = schema
+
+    @property
+    def schema(self) -> Json | None:
+        if self._schema is ABSENT:
+            raise SchemaNeeded
+        return self._schema
+
+    def without_defaults(self, content: Json) -> Json:
+        """An object's content without the server's defaults and assigned values."""
+        return without_defaults(content, None if self.built_in else self.schema)
+
+    def _schema_at(self, path: Path) -> Json | None:
+        return subschema(self.schema, path) if self.schema else None
 
     def key_names(self, claims: Claims, path: Path) -> tuple[str, ...]:
         """A list's key fields; none for an atomic list."""

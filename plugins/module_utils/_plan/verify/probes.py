@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from .._cluster.answers import ApiError
-from .._cluster.client import write_options
-from .._core.objects import with_metadata
-from .._core.paths import Path, value_at
-from .._core.values import Json, same
-from .assigned import without_held
-from .context import Context
-from .creates import new_object
-from .diff import field_of
-from .model import Change, Manifest
+from ..._cluster.answers import ApiError
+from ..._cluster.client import write_options
+from ..._core.objects import with_metadata
+from ..._core.paths import Path, value_at
+from ..._core.values import Json, same
+from ..._merge.assigned import without_held
+from ..._merge.diff import field_of
+from ..context import Context
+from ..create import new_object
+from ..model import Change, Manifest
 
 
 def as_new_object(context: Context, manifest: Manifest, target: Json) -> Json | None:

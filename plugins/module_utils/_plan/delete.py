@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from .._cluster.answers import ApiError
-from .._core.objects import is_terminating
-from .._core.paths import printable
-from .._core.values import Json, dig
+from .._core.objects import held_by, is_terminating
+from .._core.values import Json
 from .context import Context
 from .model import Manifest, Step
-from .refusals import explain
+from .verify.refusals import explain
 
 
 def delete_options(context: Context, live: Json) -> Json:
@@ -16,11 +15,6 @@ def delete_options(context: Context, live: Json) -> Json:
     given = context.options.delete_options if context.options.state == "absent" else {}
     preconditions = {"uid": live["metadata"].get("uid"), **given.get("preconditions", {})}
     return {"propagationPolicy": "Background", **given, "preconditions": preconditions}
-
-
-def held_by(live: Json) -> str:
-    finalizers = (dig(live, "metadata", "finalizers") or []) + (dig(live, "spec", "finalizers") or [])
-    return printable(f", held by the finalizers {', '.join(map(str, finalizers))}") if finalizers else ""
 
 
 def plan_delete(context: Context, manifest: Manifest, live: Json | None, on_cluster: bool = True) -> Step:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from .._cluster.answers import ApiError
-from .._core.errors import KubeplanError
-from .._core.objects import Ref
-from .._core.paths import Path, parse_path, printable
-from .._core.values import Json, clone, dig
-from .._schema.validate import Problem, validate
-from .context import Context
-from .model import Manifest
+from ..._cluster.answers import ApiError
+from ..._core.errors import KubeplanError
+from ..._core.objects import Ref
+from ..._core.paths import Path, parse_path, printable
+from ..._core.values import Json, clone, dig
+from ..._schema.validate import Problem, validate
+from ..context import Context
+from ..model import Manifest
 
 _LONGEST_VALUE = 80
 _LONGEST_MESSAGE = 600

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from .._core.objects import MANAGED_BY_PATH, content
 from .._core.paths import Key, Path, value_at
 from .._core.values import ABSENT, Json, dig, without
-from .claims import UNCLAIMED, Claims, parse_item_key, union
-from .managers import BEFORE_TRACKING, NOBODY, Manager, Role, classify, in_helm_release, is_our_entry
-from .options import Options
-from .reconcile import Reconciliation
+from .._model.options import Options
+from .claims import Claims, parse_item_key, union
+from .managers import NOBODY, Manager, Role, classify, in_helm_release, is_our_entry
 from .shapes import Shape
-from .sweep import Sweep
 
 
 def stored_entries(obj: Json) -> list[Json]:
@@ -50,10 +48,6 @@ def new_entry(manager: str, operation: str, body: Json, fields: Json) -> Json:
     }
 
 
-def all_fields(body: Json, shape: Shape) -> Json:
-    return Reconciliation(Sweep(shape, thorough=False)).run(body, body, UNCLAIMED).fields
-
-
 def in_current_version(entries: Sequence[Json], api_version: str) -> list[Json]:
     """The server empties managedFields when it cannot convert an entry's version."""
     merged: dict[tuple[object, ...], Json] = {}
@@ -67,15 +61,11 @@ def in_current_version(entries: Sequence[Json], api_version: str) -> list[Json]:
 class Ownership:
     """One live object's owners, as one task sees them."""
 
-    def __init__(self, live: Json, has_status: bool, shape: Shape, options: Options, lean: Callable[[], Json]) -> None:
+    def __init__(self, live: Json, entries: list[Json], has_status: bool, shape: Shape, options: Options) -> None:
         self.content = content(live, has_status)
         self.shape = shape
-        self._options = options
-        self._lean = lean
-        self.entries = stored_entries(live)
-        # The server tracks nothing until something has an owner. Like it, credit what is there to an earlier tool.
-        if not self.entries and (fields := all_fields(self.content, shape)):
-            self.entries = [new_entry(BEFORE_TRACKING, "Update", live, fields)]
+        self.options = options
+        self.entries = entries
         self.was_ours = is_ours(live, options.field_manager)
         self.ours = self.was_ours or options.adopt
         with_helm = not self.ours and in_helm_release(live)
@@ -84,8 +74,8 @@ class Ownership:
 
     @cached_property
     def lean(self) -> Json:
-        """The object without the server's defaults, which may take a request for its schema."""
-        return self._lean()
+        """The object without the server's defaults."""
+        return self.shape.without_defaults(self.content)
 
     def _tree(self, entry: Json) -> Json:
         tree = entry.get("fieldsV1") or {}
@@ -97,13 +87,6 @@ class Ownership:
     def claims_beside(self, answer: Json | None) -> Claims:
         """These claims, with the list keys that a dry run's answer adds to them."""
         return Claims([*self.claims.trees, *key_trees(answer or {})])
-
-    def reconcile(self, declared: Json, take_remnants: bool = False, settled: tuple[Path, ...] = ()) -> Reconciliation:
-        """`settled` fields are left alone, as ignored ones are."""
-        options = self._options
-        sweep = Sweep(self.shape, self.ours and not options.keep_undeclared, take_remnants, self._is_default)
-        pass_over = Reconciliation(sweep, options.conflicts == "yield", options.conflicts_with_anyone)
-        return pass_over.run(self.content, declared, self.claims, options.ignore_fields + settled)
 
     def recorded(self, fields: Json, released: Sequence[Path]) -> list[Json] | None:
         """managedFields with our Apply entry holding exactly `fields`; None if they need no write."""
@@ -121,11 +104,11 @@ class Ownership:
                 others.append({**entry, "fieldsV1": rest})
         if not any_released and self._is_recorded(ours, fields):
             return None
-        mine = [new_entry(self._options.field_manager, "Apply", self.content, fields)] if fields else []
+        mine = [new_entry(self.options.field_manager, "Apply", self.content, fields)] if fields else []
         # An empty list would switch tracking off for the object.
         return mine + others or None
 
-    def _is_default(self, path: Path) -> bool:
+    def is_default(self, path: Path) -> bool:
         return value_at(self.lean, path) is ABSENT
 
     def _is_recorded(self, ours: list[Json], fields: Json) -> bool:

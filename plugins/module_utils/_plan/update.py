@@ -9,21 +9,21 @@ from .._core.paths import Path, format_path, value_at
 from .._core.quantities import same_quantity
 from .._core.sensitive import Hidden, exposed, masked
 from .._core.values import ABSENT, Json, canonical, dig, is_zero, same
+from .._merge.assigned import with_invented_as
+from .._merge.diff import Touched, diff, field_of
+from .._merge.targets import Target, build_target
+from .._ownership.marks import marked
+from .._ownership.owners import in_current_version, new_entry, stored_entries
 from .._schema.decoding import decodes_to, only_lacks_fields
 from .._schema.defaults import with_defaults
-from .assigned import with_invented_as
 from .context import Context
-from .diff import Touched, diff, field_of
-from .immutable import immutable_fields, plan_replace, silently_undone
-from .local_checks import check_locally
-from .marks import marked
 from .model import KNOWN_AFTER_APPLY, Change, Manifest, Patch, Step
 from .notices import add_notices
-from .ownership import in_current_version, new_entry, stored_entries
 from .patches import patch_to, send_patch
-from .probes import rewritten_at_creation
-from .refusals import explain, unverified_warnings, waits_for_the_plan
-from .targets import Target, build_target
+from .replace import immutable_fields, plan_replace, silently_undone
+from .verify.local_checks import check_locally
+from .verify.probes import rewritten_at_creation
+from .verify.refusals import explain, unverified_warnings, waits_for_the_plan
 
 # Some other built-in kinds keep whatever generation a client gave them.
 _WORKLOAD_GROUPS = ("apps", "batch")
@@ -57,9 +57,7 @@ class _Update:
         return step
 
     def _build_target(self, take_remnants: bool = False) -> Target:
-        return build_target(
-            self.context, self.manifest, self.live, self.owners, self.declared, take_remnants, self.settled
-        )
+        return build_target(self.manifest, self.live, self.owners, self.declared, take_remnants, self.settled)
 
     def _is_at_target(self) -> bool:
         """Whether the target, once the server has decoded it and filled in its defaults, is the live object."""

@@ -7,8 +7,8 @@ import hashlib
 
 from .._core.objects import MANAGED_BY_PATH, PART_OF_PATH, Ref, with_mark
 from .._core.values import Json, dig
-from .options import Options
-from .ownership import holds_mark, is_ours
+from .._model.options import Options
+from .owners import holds_mark, is_ours
 
 
 def parent_ref(options: Options) -> Ref:

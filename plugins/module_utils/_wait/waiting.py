@@ -11,11 +11,10 @@ from .._cluster.client import Cluster
 from .._cluster.following import Follower
 from .._cluster.resources import Resource
 from .._core.errors import KubeplanError
-from .._core.objects import Ref, is_terminating
+from .._core.objects import Ref, held_by, is_terminating
 from .._core.parallel import attempt_all
 from .._core.paths import printable
 from .._core.values import Json, dig
-from .._plan.deletes import held_by
 from .diagnosis import diagnose
 from .readiness import READY, Verdict, judge
 

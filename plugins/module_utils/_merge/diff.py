@@ -10,9 +10,9 @@ from .._core.objects import COUNTER_ANNOTATIONS
 from .._core.paths import Key, Path, scalar_text
 from .._core.sensitive import Hidden, has_hidden
 from .._core.values import ABSENT, Json, canonical, same
-from .claims import UNCLAIMED, WHOLE_ITEM, Claims
-from .model import Change
-from .shapes import Shape
+from .._model.change import Change
+from .._ownership.claims import UNCLAIMED, WHOLE_ITEM, Claims
+from .._ownership.shapes import Shape
 
 _NOT_CONTENT = {
     ("apiVersion",),

@@ -1,0 +1,121 @@
+"""What will be done to one object."""
+
+from __future__ import annotations
+
+import enum
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from .._cluster.resources import Resource
+from .._core.objects import Ref
+from .._core.paths import Path
+from .._core.values import Json
+from .change import Change
+from .manifest import Manifest
+
+
+class Action(enum.Enum):
+    UNCHANGED = "unchanged"
+    CREATE = "create"
+    UPDATE = "update"
+    REPLACE = "replace"
+    DELETE = "delete"
+    # The account may not read the object.
+    UNKNOWN = "unknown"
+
+
+class Verified(enum.Enum):
+    SERVER = "server"
+    SCHEMA = "schema"
+    NONE = "none"
+
+
+class Cause(enum.Enum):
+    """What asked for a deletion."""
+
+    NAMED = enum.auto()
+    SELECTED = enum.auto()
+    PRUNE = enum.auto()
+    REPLACE = enum.auto()
+    HOOK = enum.auto()
+    ROLLBACK = enum.auto()
+
+
+class Patch(NamedTuple):
+    """A write to an existing object. The guard on its resourceVersion is added when it is sent."""
+
+    content_type: str
+    body: Any
+
+
+class Deletion(NamedTuple):
+    """A deletion that the gate has let through."""
+
+    cause: Cause
+    # The request's DeleteOptions.
+    options: Json
+    # What the cluster removes along with the object: claims that it owns, a Namespace's or a CRD's objects.
+    takes: tuple[Ref, ...] = ()
+
+
+class Claim(NamedTuple):
+    """What managedFields should say after the step."""
+
+    # The fields that the task declares, with our marks.
+    declared: Json
+    # Other managers' claims that end with this step.
+    released: tuple[Path, ...] = ()
+
+
+# Steps are told apart by identity: one hook can stand in a plan twice.
+@dataclass(frozen=True, eq=False)
+class Step:
+    manifest: Manifest
+    action: Action = Action.UNCHANGED
+    verified: Verified = Verified.SERVER
+    # The object before the step, and as it should be afterwards. Both hold secrets in clear.
+    live: Json | None = None
+    expected: Json | None = None
+
+    # What a reader is told. Sensitive values in these are Hidden.
+    changes: tuple[Change, ...] = ()
+    undeclared: tuple[Change, ...] = ()
+    note: str = ""
+    warnings: tuple[str, ...] = ()
+    # What an approval of this step covers.
+    fingerprint: Any = None
+
+    # The writes, in this order.
+    deletion: Deletion | None = None
+    new_object: Json | None = None
+    patch: Patch | None = None
+    claim: Claim | None = None
+
+    # The object is meant to be gone, or no longer ours, afterwards.
+    removes: bool = False
+    # It needs something that an earlier step makes, which the server can take a moment to notice.
+    depends_on_plan: bool = False
+    # A create that had no dry run, since its write is its check.
+    unchecked: bool = False
+
+    @property
+    def ref(self) -> Ref:
+        return self.manifest.ref
+
+    @property
+    def resource(self) -> Resource:
+        return self.manifest.resource
+
+    @property
+    def changed(self) -> bool:
+        return self.action not in (Action.UNCHANGED, Action.UNKNOWN)
+
+    @property
+    def writes(self) -> bool:
+        return self.changed or self.claim is not None
+
+    @property
+    def hook(self) -> str | None:
+        """The event on which this step runs, if it is a Helm hook."""
+        hook = self.manifest.traits.hook
+        return hook.event if hook else None
