@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import re
 from typing import Any
 
@@ -11,6 +12,8 @@ from .._wire.messages import Response
 
 # The server answers 500 to these, though the input is at fault.
 _BAD_INPUT = re.compile(r"failed to create typed (patch|live) object|failed to create manager for existing fields")
+_MOST_READ = 1 << 14
+_LONGEST_LINE = 200
 
 
 class UnreachableError(KubeplanError):
@@ -20,14 +23,17 @@ class UnreachableError(KubeplanError):
 class ApiError(KubeplanError):
     """The server's refusal. `uncertain` says that an earlier try of this request may have been carried out."""
 
-    def __init__(self, status: int, body: Any, uncertain: bool = False) -> None:
+    def __init__(self, status: int, body: Any, uncertain: bool = False, from_server: bool = True) -> None:
         self.status = status
+        self.from_server = from_server
         self.uncertain = uncertain
         self.reason: str = dig(body, "reason") or ""
         self.message: str = dig(body, "message") or (body if isinstance(body, str) else "") or f"HTTP {status}"
         self.subject: Json = dig(body, "details") or {}
         self.causes: list[Json] = self.subject.get("causes") or []
-        remedy = " The server did not accept the credentials. Check or renew them." if status == 401 else ""
+        remedy = "" if from_server else " This is not the API server's own answer. Check host and any proxy or gateway."
+        if status == 401:
+            remedy = " The server did not accept the credentials. Check or renew them."
         super().__init__(
             f"{self.message.rstrip('.')} (HTTP {status}).{remedy}", status=status, error=status, reason=self.reason
         )
@@ -35,13 +41,18 @@ class ApiError(KubeplanError):
     @classmethod
     def of(cls, answer: Response, uncertain: bool = False) -> ApiError:
         try:
-            return cls(answer.status, answer.json(), uncertain)
+            body = answer.json()
         except KubeplanError:
-            return cls(answer.status, answer.data[:300].decode(errors="replace").strip(), uncertain)
+            body = {}
+        if body.get("kind") == "Status":
+            return cls(answer.status, body, uncertain)
+        # For an unknown API group the server says "404 page not found", as Traefik does, but with an Audit-Id.
+        said = str(body.get("message") or answer.data[:_MOST_READ].decode(errors="replace"))
+        return cls(answer.status, _one_line(said), uncertain, from_server="audit-id" in answer.headers)
 
     def is_race_on(self, name: str) -> bool:
         """Whether someone has changed, created or deleted the named object since it was read."""
-        gone = self.status == 404 and self.subject.get("name") == name and not self.is_unknown_path
+        gone = self.is_not_found and self.subject["name"] == name
         return (gone or self.status == 409) and not self.is_from_admission
 
     @property
@@ -70,6 +81,20 @@ class ApiError(KubeplanError):
         return self.status == 403 and bool(re.search(r'cannot \w+ resource "|does not have access', self.message))
 
     @property
+    def is_not_found(self) -> bool:
+        """The server itself says that the object named in `subject` does not exist."""
+        named = bool(self.subject.get("name")) and "could not find the requested" not in self.message
+        return self.status == 404 and named
+
+    @property
     def is_unknown_path(self) -> bool:
-        """A 404 for the resource type, not for one object of it."""
-        return self.status == 404 and (not self.subject.get("name") or "could not find the requested" in self.message)
+        """The server's own 404 for the resource type, not for one object of it."""
+        return self.status == 404 and self.from_server and not self.is_not_found
+
+
+def _one_line(page: str) -> str:
+    """A web page's title, or else the start of its words."""
+    title = re.search(r"(?is)<title[^>]*>([^<]*\w[^<]*)", page)
+    text = title[1] if title else re.sub(r"(?is)<(script|style)\b.*?(</\1>|$)|<[^<>]*>", " ", page)
+    line = " ".join("".join(c if c.isprintable() else " " for c in html.unescape(text)).split())
+    return line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]} [cut]"
