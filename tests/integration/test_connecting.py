@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from ansible_collections.kubeplan.core.plugins.module_utils._cluster import settings
+from ansible_collections.kubeplan.core.plugins.module_utils._connection import settings
 from ansible_collections.kubeplan.core.plugins.module_utils._wire.direct import DirectLink
 from ansible_collections.kubeplan.core.plugins.module_utils._wire.messages import Endpoint, Request
 from support import proxy

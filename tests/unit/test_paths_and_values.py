@@ -5,7 +5,7 @@ from unittest.mock import Mock
 import pytest
 
 from ansible_collections.kubeplan.core.plugins.module_utils._cluster.resources import Resource
-from ansible_collections.kubeplan.core.plugins.module_utils._cluster.settings import bypasses_proxy
+from ansible_collections.kubeplan.core.plugins.module_utils._connection.settings import bypasses_proxy
 from ansible_collections.kubeplan.core.plugins.module_utils._core import sensitive
 from ansible_collections.kubeplan.core.plugins.module_utils._core.errors import KubeplanError
 from ansible_collections.kubeplan.core.plugins.module_utils._core.paths import ANY, Key, find, format_path, parse_path

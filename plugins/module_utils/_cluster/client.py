@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from .._connection.settings import Settings, load_settings
 from .._core.errors import KubeplanError
 from .._core.objects import Ref, ref_of, with_metadata
 from .._core.values import Json, dig
@@ -13,7 +14,6 @@ from .cache import Cache
 from .discovery import Discovery
 from .resources import Resource
 from .schemas import Schemas
-from .settings import Settings, load_settings
 from .transport import Transport
 from .webhooks import Webhooks
 

@@ -14,15 +14,15 @@ from itertools import count
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
+from .._connection.credentials import Login
+from .._connection.settings import Settings, bypasses_proxy
 from .._core.errors import KubeplanError
 from .._core.values import Json
 from .._wire.kept import KEEPER
 from .._wire.messages import CONNECT_SECONDS, Endpoint, Headers, Link, NoAnswerError, Request, Response
 from .._wire.pool import Pool, own_link
 from .answers import ApiError, UnreachableError
-from .credentials import Login
 from .pacing import Pace
-from .settings import Settings, bypasses_proxy
 
 _MOST_RENEWALS = 2
 # Enough for a small task. One with many requests makes its other connections itself.

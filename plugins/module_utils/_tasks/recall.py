@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from .._cluster.settings import Settings
+from .._connection.settings import Settings
 from .._core.values import digest
 
 
