@@ -5,9 +5,13 @@ import random
 import pytest
 
 from ansible_collections.kubeplan.core.plugins.module_utils._core.objects import content
-from ansible_collections.kubeplan.core.plugins.module_utils._schema.builtin_defaults import rules_for
+from ansible_collections.kubeplan.core.plugins.module_utils._schema.builtin.default_rules import (
+    Depending,
+    Inside,
+    Unstored,
+)
+from ansible_collections.kubeplan.core.plugins.module_utils._schema.builtin.kind_defaults import rules_for
 from ansible_collections.kubeplan.core.plugins.module_utils._schema.decoding import decodes_to
-from ansible_collections.kubeplan.core.plugins.module_utils._schema.default_rules import Depending, Inside, Unstored
 from support.controlplane import ControlPlane
 from support.generators import gadget_crd
 from support.samples import deployment, gadget, obj, service
@@ -17,7 +21,7 @@ from support.workshop import eventually
 TAKE_MORE = {
     # Admission adds to its declared tolerations, and only a dry run can tell that it would again.
     ("Pod", "full"): ["GET", "PATCH"],
-    # A map that is declared empty holds something, and only the schema tells whether the map is replaced whole.
+    # A map that is declared empty holds something, and only the schema tells whether the map is atomic.
     ("PriorityLevelConfiguration", "plain"): ["GET"] * 3,
     ("ValidatingAdmissionPolicyBinding", "plain"): ["GET"] * 3,
 }
@@ -123,7 +127,7 @@ def test_a_misplaced_zero_is_still_refused(shop, valid, invalid, field):
     assert field in shop.refused(definition=invalid)
 
 
-def test_a_default_inside_a_whole_value_still_undoes_a_hand_edit(shop):
+def test_a_default_inside_an_atomic_list_still_undoes_a_hand_edit(shop):
     policy = obj("networking.k8s.io/v1", "NetworkPolicy", "dns", spec={"egress": [{"ports": [{"port": 53}]}]})
     shop.run(definition=policy)
     shop.edit(policy, [{"op": "replace", "path": "/spec/egress/0/ports/0/protocol", "value": "UDP"}])

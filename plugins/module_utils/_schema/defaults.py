@@ -6,8 +6,8 @@ import copy
 from typing import Any
 
 from .._core.values import same
-from .builtin_defaults import rules_for
-from .default_rules import Keep, strip
+from .builtin.default_rules import Keep, strip
+from .builtin.kind_defaults import rules_for
 from .marks import GO_TYPE, Path, Schema, field_schema, item_schema
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from . import formats, go_regex
-from .builtin_required import enforced_fields
+from .builtin.required import enforced_fields
 from .constraints import broken_bounds, enum_mismatch, type_mismatch
 from .defaults import with_defaults
 from .marks import DISCARDED, GO_TYPE, PRESERVE, RECURSIVE, Path, Schema, field_schema, go_type, item_schema

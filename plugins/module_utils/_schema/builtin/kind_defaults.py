@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .default_rules import ASSIGNED, NO_DEFAULT, Depending, Implied, Inside, Rules, Unstored, Whole, unstored
+from .default_rules import ASSIGNED, NO_DEFAULT, Atomic, Depending, Implied, Inside, Rules, Unstored, unstored
 from .pod_defaults import CLAIM_SPEC, NESTED_METADATA, POD_SPEC, TEMPLATE, TEMPLATE_SPEC, VOLUME_SOURCES
 
 _RBAC = "rbac.authorization.k8s.io"
@@ -59,7 +59,7 @@ _JOB_TEMPLATE = Inside(
     {"metadata": Implied({**NESTED_METADATA.rules, "labels": _JOB_LABELS}), "spec": Inside(TEMPLATE_SPEC)}
 )
 _FAILURE_POLICY = Inside(
-    {"rules": Whole({"onExitCodes": Inside({"containerName": None}), "onPodConditions": Inside({"status": "True"})})}
+    {"rules": Atomic({"onExitCodes": Inside({"containerName": None}), "onPodConditions": Inside({"status": "True"})})}
 )
 
 
@@ -118,13 +118,13 @@ def _scaling(*policies: tuple[str, int], **rules: Any) -> Implied:
 _CPU_METRIC = {"name": "cpu", "target": {"type": "Utilization", "averageUtilization": 80}}
 _SUBJECT_GROUP = Depending(lambda subject: Unstored("") if subject.get("kind") == "ServiceAccount" else _RBAC)
 _BINDING: Rules = {
-    "roleRef": Whole({"apiGroup": _RBAC}),
-    "subjects": Whole({"apiGroup": _SUBJECT_GROUP, **unstored(namespace="")}),
+    "roleRef": Atomic({"apiGroup": _RBAC}),
+    "subjects": Atomic({"apiGroup": _SUBJECT_GROUP, **unstored(namespace="")}),
 }
 _CLIENT_CONFIG = Inside({"service": Inside({"port": 443})})
-_ANY_SCOPE = Whole({"scope": "*"})
+_ANY_SCOPE = Atomic({"scope": "*"})
 _MATCHING: Rules = {"matchPolicy": "Equivalent", "namespaceSelector": {}, "objectSelector": {}}
-_MATCH_RESOURCES = Whole({**_MATCHING, "resourceRules": _ANY_SCOPE, "excludeResourceRules": _ANY_SCOPE})
+_MATCH_RESOURCES = Atomic({**_MATCHING, "resourceRules": _ANY_SCOPE, "excludeResourceRules": _ANY_SCOPE})
 _WEBHOOKS: Rules = {
     "webhooks": Inside(
         {
@@ -138,12 +138,14 @@ _WEBHOOKS: Rules = {
     )
 }
 _DEVICE_COUNT = Inside({"allocationMode": "ExactCount", "count": 1})
-_DEVICE_CLAIM = _spec(devices=Implied({"requests": Whole({"exactly": _DEVICE_COUNT, "firstAvailable": _DEVICE_COUNT})}))
+_DEVICE_CLAIM = _spec(
+    devices=Implied({"requests": Atomic({"exactly": _DEVICE_COUNT, "firstAvailable": _DEVICE_COUNT})})
+)
 
 _KINDS: dict[tuple[str, str], Rules] = {
-    ("", "Endpoints"): {"subsets": Whole({"ports": _TCP_PORTS})},
+    ("", "Endpoints"): {"subsets": Atomic({"ports": _TCP_PORTS})},
     ("", "LimitRange"): _spec(
-        limits=Whole({"default": _container_limit("max"), "defaultRequest": _container_limit("default", "min")})
+        limits=Atomic({"default": _container_limit("max"), "defaultRequest": _container_limit("default", "min")})
     ),
     ("", "Namespace"): {
         "metadata": Inside({"labels": Implied({"kubernetes.io/metadata.name": ASSIGNED})}),
@@ -208,7 +210,7 @@ _KINDS: dict[tuple[str, str], Rules] = {
         serviceName="",
         template=TEMPLATE,
         updateStrategy=Depending(_stateful_strategy),
-        volumeClaimTemplates=Whole(
+        volumeClaimTemplates=Atomic(
             {
                 "apiVersion": "v1",
                 "kind": "PersistentVolumeClaim",
@@ -237,8 +239,8 @@ _KINDS: dict[tuple[str, str], Rules] = {
     ),
     ("batch", "Job"): _JOB,
     ("discovery.k8s.io", "EndpointSlice"): {
-        "endpoints": Whole({"conditions": {}}),
-        "ports": Whole({"name": "", "protocol": "TCP"}),
+        "endpoints": Atomic({"conditions": {}}),
+        "ports": Atomic({"name": "", "protocol": "TCP"}),
     },
     (_FLOW_CONTROL, "FlowSchema"): _spec(matchingPrecedence=1000),
     (_FLOW_CONTROL, "PriorityLevelConfiguration"): _spec(
@@ -252,8 +254,8 @@ _KINDS: dict[tuple[str, str], Rules] = {
     ),
     ("networking.k8s.io", "IngressClass"): _spec(parameters=Inside({"scope": "Cluster"})),
     ("networking.k8s.io", "NetworkPolicy"): _spec(
-        egress=Whole({"ports": _TCP_PORTS}),
-        ingress=Whole({"ports": _TCP_PORTS}),
+        egress=Atomic({"ports": _TCP_PORTS}),
+        ingress=Atomic({"ports": _TCP_PORTS}),
         podSelector={},
         policyTypes=lambda spec: ["Ingress", "Egress"] if spec.get("egress") else ["Ingress"],
     ),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from .default_rules import ASSIGNED, NO_DEFAULT, Depending, Implied, Inside, Items, Rules, Whole, unstored
+from .default_rules import ASSIGNED, NO_DEFAULT, Atomic, Depending, Implied, Inside, Items, Rules, unstored
 
 _NAME_PART = r"[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*"
 _IMAGE = re.compile(
@@ -34,8 +34,8 @@ def _is_default_toleration(toleration: dict[str, Any]) -> bool:
 
 NESTED_METADATA = Implied({"creationTimestamp": None})
 CLAIM_SPEC: Rules = {
-    "dataSource": Whole({"apiGroup": None}),
-    "dataSourceRef": Whole({"apiGroup": None}),
+    "dataSource": Atomic({"apiGroup": None}),
+    "dataSourceRef": Atomic({"apiGroup": None}),
     "volumeMode": "Filesystem",
 }
 # These sources are alike in a Pod and in a PersistentVolume.
@@ -59,8 +59,8 @@ _PROBE = Inside(
         **unstored(initialDelaySeconds=0),
     }
 )
-_FIELD_SOURCES: Rules = {"fieldRef": Whole({"apiVersion": "v1"}), "resourceFieldRef": Whole({"divisor": "0"})}
-_VALUE_FROM = Inside({**_FIELD_SOURCES, "fileKeyRef": Whole({"optional": False})})
+_FIELD_SOURCES: Rules = {"fieldRef": Atomic({"apiVersion": "v1"}), "resourceFieldRef": Atomic({"divisor": "0"})}
+_VALUE_FROM = Inside({**_FIELD_SOURCES, "fileKeyRef": Atomic({"optional": False})})
 _PORT: Rules = {"protocol": "TCP", **unstored(hostIP="", hostPort=0, name="")}
 _MOUNT = unstored(readOnly=False, subPath="", subPathExpr="")
 _TOLERATION = unstored(effect="", key="", operator="", value="")
@@ -87,7 +87,7 @@ _VOLUME: Rules = {
     "emptyDir": Inside(unstored(medium="")),
     "ephemeral": Inside({"volumeClaimTemplate": Inside({"metadata": NESTED_METADATA, "spec": Inside(CLAIM_SPEC)})}),
     "image": Inside({"pullPolicy": lambda source: _pull_policy(source.get("reference"))}),
-    "projected": Inside({"defaultMode": 0o644, "sources": Whole(_PROJECTION)}),
+    "projected": Inside({"defaultMode": 0o644, "sources": Atomic(_PROJECTION)}),
     "secret": Inside({"defaultMode": 0o644}),
     **dict.fromkeys(("nfs", "persistentVolumeClaim"), Inside(unstored(readOnly=False))),
 }

@@ -6,7 +6,7 @@ OpenAPI's `required` only says that a Go field lacks `omitempty`. The server acc
 
 from __future__ import annotations
 
-from .marks import GO_TYPE, Schema, go_type
+from ..marks import GO_TYPE, Schema, go_type
 
 _ENFORCED = {
     "AppArmorProfile": "type",

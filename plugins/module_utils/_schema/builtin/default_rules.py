@@ -10,8 +10,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from .._core.values import same
-from .marks import Path
+from ..._core.values import same
+from ..marks import Path
 
 Rules = dict[str, Any]
 Keep = Callable[[Path], bool]
@@ -33,8 +33,8 @@ class Implied(Inside):
     """Rules for a map that the server adds by itself, so that it goes too when nothing is left in it."""
 
 
-class Whole(Inside):
-    """Rules for a value that is written whole. Each constant default in it must come back even if left out alone."""
+class Atomic(Inside):
+    """Rules for an atomic map or list. Each constant default in it must come back even if left out alone."""
 
 
 @dataclass(frozen=True)
