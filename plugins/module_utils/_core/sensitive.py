@@ -6,19 +6,33 @@ import base64
 import hmac
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
+from urllib.parse import quote
 
-from .objects import LAST_APPLIED_PATH
-from .paths import Path, find, scalar_text
-from .values import Json, clone
+from .objects import MANAGED_BY, Ref, ref_of
+from .paths import Path, find, format_path, scalar_text
+from .values import Json, canonical, clone
 
 MASK = "(sensitive)"
 
+IDENTITY_PATHS: tuple[Path, ...] = (
+    ("apiVersion",),
+    ("kind",),
+    *(("metadata", name) for name in ("name", "generateName", "namespace", "uid", "resourceVersion")),
+)
 _SECRET_PATHS: tuple[Path, ...] = (("data",), ("stringData",))
 # Below this length a value is likely to be part of an ordinary word.
 _SHORTEST_DISTINCT = 6
+_LONGEST_PASSWORD = 256
+_USUAL_ROOTS = ("spec", "data", "stringData", "binaryData", "metadata", "status")
+_ANNOTATIONS: tuple[Path, ...] = tuple(
+    (*owner, "metadata", "annotations")
+    for owner in ((), ("spec", "template"), ("spec", "jobTemplate"), ("spec", "jobTemplate", "spec", "template"))
+)
+# Tools keep a manifest in an annotation as JSON or YAML, or packed and then in base64. A digest lets guesses be tested.
+_MAY_EMBED = re.compile(r"""\{\s*\\?["']|:\s.*\n|:\n|[A-Za-z0-9+/_]{32}""")
 
 
 class Hidden:
@@ -64,33 +78,115 @@ def _map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
     return change(value)
 
 
+class _Spellings:
+    """Some values as they can be spelled, for finding their copies."""
+
+    def __init__(self) -> None:
+        self._all: list[str] = []
+        self._by_start: dict[str, set[str]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._all)
+
+    def add(self, value: str) -> None:
+        for spelling in _escaped(_encoded(value)):
+            start = spelling[:_SHORTEST_DISTINCT]
+            if len(start) == _SHORTEST_DISTINCT and spelling not in self._by_start.setdefault(start, set()):
+                self._by_start[start].add(spelling)
+                self._all.append(spelling)
+
+    def occur_in(self, text: str) -> bool:
+        # Going through the shorter of the two keeps a task with many Secrets linear.
+        if len(self._all) <= len(text):
+            return any(spelling in text for spelling in self._all)
+        starts = (text[at : at + _SHORTEST_DISTINCT] for at in range(len(text)))
+        return any(spelling in text for start in starts for spelling in tuple(self._by_start.get(start, ())))
+
+
 class Secrets:
-    """Hides sensitive fields, and remembers their values so that it can scrub them from messages."""
+    """Knows which fields are sensitive. It learns their values, to hide copies and to scrub them from messages."""
 
     def __init__(self, sensitive_fields: Sequence[Path] = (), run_key: str = "") -> None:
-        self._fields = tuple(sensitive_fields)
+        self._fields = {path: _readings(path) for path in sensitive_fields}
+        self._matched: set[Path] = set()
+        self._has_seen_objects = False
+        self._marked: dict[Ref, tuple[Path, ...]] = {}
         self._run_key = run_key.encode()
         # Only ever added to, so its length tells whether what was derived from it is up to date.
         self._values: dict[tuple[str, type], Any] = {}
         self._by_seal: dict[str, Any] = {}
         self._spelled: tuple[int, list[str]] = (0, [])
+        self._hidden_anywhere = _Spellings()
+        self._hidden_in_annotations = _Spellings()
+
+    def mark_sensitive(self, ref: Ref, paths: Iterable[Path]) -> None:
+        """Has these paths hidden in every version of the object."""
+        if paths := tuple(paths):
+            self._marked[ref] = self._marked.get(ref, ()) + paths
+
+    def learn(self, value: Any) -> None:
+        """Has a value, or each one in a map or list, scrubbed from messages and hidden in any field that holds it."""
+        _map_leaves(value, lambda leaf: self._wrap(leaf, self._hidden_anywhere))
+
+    def warnings(self) -> list[str]:
+        # What does not begin like a path may be the secret itself.
+        return [
+            f"sensitive_fields[{index}]{f' ({format_path(path)})' if path[0] in _USUAL_ROOTS else ''} matches no field "
+            "of this task's objects, so it hides nothing. Check the path."
+            for index, path in enumerate(self._fields)
+            if self._has_seen_objects and path not in self._matched
+        ]
 
     def covers(self, obj: Json) -> bool:
-        return bool(self._fields) or obj.get("kind") == "Secret"
+        """Whether the object can have something to hide."""
+        return bool(
+            self._fields
+            or self._own_paths(obj)
+            or (self._hidden_in_annotations and any(self._copies(obj, False)))
+            or (self._hidden_anywhere and self._hidden_anywhere.occur_in(canonical(obj)))
+        )
 
     def hide(self, obj: Json) -> Json:
         """The object with each sensitive leaf wrapped in Hidden; the object itself if it can have none."""
         if not self.covers(obj):
             return obj
+        self._has_seen_objects = True
         copy: Json = clone(obj)
-        patterns = self._fields + (_SECRET_PATHS if obj.get("kind") == "Secret" else ())
-        places = [place for pattern in patterns for place in find(copy, pattern)]
-        if places or obj.get("kind") == "Secret":
-            # This annotation repeats the whole manifest.
-            places += find(copy, LAST_APPLIED_PATH)
+        own = self._own_paths(obj)
+        places = [place for pattern in own for place in find(copy, pattern)]
+        for path, readings in self._fields.items():
+            if found := [place for pattern in readings for place in find(copy, pattern)]:
+                self._matched.add(path)
+                places += found
         for container, position in places:
-            container[position] = _map_leaves(container[position], self._wrap)
+            container[position] = _map_leaves(container[position], lambda v: self._wrap(v, self._hidden_in_annotations))
+        for entries, key in list(self._copies(copy, bool(own or places))):
+            entries[key] = self._wrap(entries[key])
+        if self._hidden_anywhere:
+            copy = _map_leaves(copy, self._wrap_if_learned)
+        # What names the object is printed in any case.
+        for container, position in (place for path in IDENTITY_PATHS for place in find(copy, path)):
+            container[position] = exposed(container[position])
         return copy
+
+    def _own_paths(self, obj: Json) -> tuple[Path, ...]:
+        paths = _SECRET_PATHS if obj.get("kind") == "Secret" else ()
+        if not (self._marked and obj.get("apiVersion") and obj.get("kind") and "metadata" in obj):
+            return paths
+        ref = ref_of(obj)
+        if ref not in self._marked and obj["metadata"].get("generateName"):
+            # The server has yet to choose its name, or has just done so.
+            return paths + tuple(p for other, marked in self._marked.items() if other.kind == ref.kind for p in marked)
+        return paths + self._marked.get(ref, ())
+
+    def _copies(self, obj: Json, has_secrets: bool) -> Iterator[tuple[Json, str]]:
+        """The annotations that hold a known secret, or that may hold this object's earlier ones."""
+        for entries in (container[key] for path in _ANNOTATIONS for container, key in find(obj, path)):
+            for key, text in entries.items() if isinstance(entries, dict) else ():
+                if not isinstance(text, str) or key == MANAGED_BY:
+                    continue
+                if (has_secrets and _MAY_EMBED.search(text)) or self._hidden_in_annotations.occur_in(text):
+                    yield entries, key
 
     def mask(self, obj: Json) -> Json:
         return masked(self.hide(obj)) if self.covers(obj) else obj
@@ -125,19 +221,46 @@ class Secrets:
             self._spelled = len(known), spellings
         return spellings
 
-    def _wrap(self, value: Any) -> Any:
+    def _wrap(self, value: Any, spellings: _Spellings | None = None) -> Any:
         if isinstance(value, Hidden):
             return value
         if value is not None:
-            self._values[scalar_text(value), type(value)] = value
+            text = scalar_text(value)
+            self._values[text, type(value)] = value
+            if spellings is not None:
+                spellings.add(text)
         return Hidden(value)
+
+    def _wrap_if_learned(self, value: Any) -> Any:
+        is_learned = type(value) in (str, int) and self._hidden_anywhere.occur_in(str(value))
+        return self._wrap(value) if is_learned else value
+
+
+def _readings(path: Path) -> list[Path]:
+    """data.app.conf can only mean data["app.conf"], and a warning would come after the value was printed."""
+    tails = (at for at in range(1, len(path) - 1) if all(isinstance(segment, str) for segment in path[at:]))
+    return [path, *((*path[:at], ".".join(map(str, path[at:]))) for at in tails)]
+
+
+def _encoded(value: str) -> set[str]:
+    texts = {value}
+    with suppress(ValueError):
+        texts.add(base64.b64decode(value, validate=True).decode())
+    texts |= {text.strip() for text in texts}
+    for data in [text.encode(errors="replace") for text in texts]:
+        texts.add(base64.b64encode(data).decode())
+        if _SHORTEST_DISTINCT <= len(data) <= _LONGEST_PASSWORD:
+            # As it stands in a URL, and within a longer text in base64, at each of the three offsets.
+            inner = (data[skip : len(data) - (len(data) - skip) % 3] for skip in range(3) if len(data) - skip >= 6)
+            texts |= {quote(data, safe=""), data.hex(), *(base64.b64encode(part).decode() for part in inner)}
+    return texts
+
+
+def _escaped(texts: set[str]) -> set[str]:
+    return texts | {json.dumps(text, ensure_ascii=escaped)[1:-1] for text in texts for escaped in (True, False)}
 
 
 def _spellings(value: str) -> set[str]:
-    texts = {value, base64.b64encode(value.encode(errors="replace")).decode()}
-    with suppress(ValueError):
-        texts.add(base64.b64decode(value, validate=True).decode())
-    texts |= {
-        line.strip() for text in texts for line in text.splitlines() if len(line.strip()) >= 2 * _SHORTEST_DISTINCT
-    }
-    return texts | {json.dumps(text, ensure_ascii=escaped)[1:-1] for text in texts for escaped in (True, False)}
+    texts = _encoded(value)
+    lines = {line.strip() for text in texts for line in text.splitlines()}
+    return _escaped(texts | {line for line in lines if len(line) >= 2 * _SHORTEST_DISTINCT})
