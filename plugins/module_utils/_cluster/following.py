@@ -6,7 +6,7 @@ import queue
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from .._core.errors import KubeplanError
 from .._core.objects import Ref, ref_of
@@ -17,7 +17,8 @@ from .pacing import backoff
 from .reading import read_objects
 from .resources import Resource
 
-_WATCH_SECONDS = 60
+# A buffering proxy passes a watch's events on only when it ends, so each is short, and the next resumes it.
+_LONGEST_WATCH_SECONDS = 30
 # Each watch takes a connection and a thread, so past this many a kind is watched across namespaces.
 _MOST_WATCHES = 32
 
@@ -28,6 +29,7 @@ class Follower:
     def __init__(self, cluster: Cluster, wanted: Sequence[tuple[Resource, Ref]], poll_seconds: float) -> None:
         self._cluster = cluster
         self._poll_seconds = max(poll_seconds, 0.2)
+        self._watch_seconds = min(max(int(poll_seconds), 1), _LONGEST_WATCH_SECONDS)
         self._seen: queue.SimpleQueue[tuple[Ref, Json | None] | Exception] = queue.SimpleQueue()
         self._followed = {ref for _resource, ref in wanted}
         self._stopped = threading.Event()
@@ -45,8 +47,8 @@ class Follower:
     def __exit__(self, *_error: object) -> None:
         self._stopped.set()
 
-    def drop(self, ref: Ref) -> None:
-        self._followed.discard(ref)
+    def drop(self, refs: Iterable[Ref]) -> None:
+        self._followed.difference_update(refs)
 
     def next(self, seconds: float) -> tuple[Ref, Json | None] | None:
         try:
@@ -71,7 +73,7 @@ class Follower:
                 except ApiError as error:
                     # After an expired version (410) or a server's hiccup, the next round reads afresh.
                     may_watch = error.status in (401, 410) or error.is_transient
-                short_watches = short_watches + 1 if time.monotonic() - started < _WATCH_SECONDS / 2 else 0
+                short_watches = short_watches + 1 if time.monotonic() - started < self._watch_seconds / 2 else 0
                 self._stopped.wait(backoff(short_watches) if short_watches and may_watch else 0)
         except Exception as error:  # noqa: BLE001 - raised again in the waiting thread
             self._seen.put(error)
@@ -85,16 +87,16 @@ class Follower:
         else:
             self._read(resource, refs)
         query["resourceVersion"] = page["metadata"].get("resourceVersion")
-        for ref, obj in self._events(resource, namespace, query):
-            if self._stopped.is_set():
+        while not self._stopped.is_set() and not self._followed.isdisjoint(refs):
+            started = time.monotonic()
+            for event in self._cluster.watch(resource, namespace, query, self._watch_seconds):
+                obj = {**event["object"], "apiVersion": resource.api_version, "kind": resource.kind}
+                query["resourceVersion"] = obj["metadata"].get("resourceVersion")
+                if ref_of(obj) in self._followed:
+                    self._seen.put((ref_of(obj), None if event["type"] == "DELETED" else obj))
+            if abs(time.monotonic() - started - self._watch_seconds) > self._watch_seconds / 2:
+                # It broke off, or was never answered.
                 return
-            if ref in self._followed:
-                self._seen.put((ref, obj))
-
-    def _events(self, resource: Resource, namespace: str, query: Json) -> Iterator[tuple[Ref, Json | None]]:
-        for event in self._cluster.watch(resource, namespace, query, _WATCH_SECONDS):
-            obj = {**event["object"], "apiVersion": resource.api_version, "kind": resource.kind}
-            yield ref_of(obj), None if event["type"] == "DELETED" else obj
 
     def _read(self, resource: Resource, refs: list[Ref]) -> None:
         for ref, reading in read_objects(self._cluster, [(resource, ref) for ref in refs]).items():

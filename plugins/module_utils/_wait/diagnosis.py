@@ -7,26 +7,25 @@ from collections.abc import Iterator
 from .._cluster.client import Cluster
 from .._cluster.resources import Resource
 from .._core.errors import KubeplanError
-from .._core.objects import Ref, conditions_of, ref_of
+from .._core.objects import conditions_of, ref_of
 from .._core.values import Json, dig
-from .readiness import describe
+from .verdict import describe
 
 _PODS = Resource("", "v1", "Pod", "pods", namespaced=True)
 _EVENTS = Resource("", "v1", "Event", "events", namespaced=True)
 _MOST_PODS = 3
 _MOST_EVENTS = 5
-_MOST_READ = 100
+_MOST_READ = 500
 # Conditions that are bad news when true. Any other is when false.
 _TROUBLE = ("ReplicaFailure", "Degraded", "Failed", "Stalled")
 
 
 def diagnose(cluster: Cluster, obj: Json) -> list[str]:
     lines = [describe(c) for c in conditions_of(obj) if (c.get("status") == "True") == (c.get("type") in _TROUBLE)]
-    ref = ref_of(obj)
-    if ref.group_kind == _PODS.group_kind:
-        return [*lines, *_container_reasons(obj), *_events(cluster, ref)]
-    lines += _events(cluster, ref)
-    unready = [pod for pod in _pods_of(cluster, obj) if not _is_fine(pod)]
+    if ref_of(obj).group_kind == _PODS.group_kind:
+        return [*lines, *_container_reasons(obj), *_events(cluster, obj)]
+    lines += _events(cluster, obj)
+    unready = [pod for pod in _pods_of(cluster, obj) if not (_is_fine(pod) or _is_left_over(pod, obj))]
     for pod in unready[:_MOST_PODS]:
         reasons = list(_container_reasons(pod)) or [
             describe(c) for c in conditions_of(pod) if c.get("status") != "True"
@@ -34,13 +33,24 @@ def diagnose(cluster: Cluster, obj: Json) -> list[str]:
         lines.append(
             f"Pod {pod['metadata']['name']} is {'; '.join([dig(pod, 'status', 'phase') or 'Pending', *reasons])}"
         )
-        lines += [f"  {event}" for event in _events(cluster, ref_of(pod))]
+        lines += [f"  {event}" for event in _events(cluster, pod)]
     return lines
 
 
 def _is_fine(pod: Json) -> bool:
     ready = any(c.get("type") == "Ready" and c.get("status") == "True" for c in conditions_of(pod))
     return ready or dig(pod, "status", "phase") == "Succeeded"
+
+
+def _is_left_over(pod: Json, obj: Json) -> bool:
+    return any(_names_predecessor(owner, obj) for owner in pod["metadata"].get("ownerReferences") or ())
+
+
+def _names_predecessor(reference: Json, obj: Json) -> bool:
+    """Whether a reference is to an earlier object of the same name. The kubelet gives a Node's name as its uid."""
+    name = obj["metadata"]["name"]
+    namesake = (reference.get("kind"), reference.get("name")) == (obj["kind"], name)
+    return namesake and reference.get("uid") not in (None, name, obj["metadata"].get("uid"))
 
 
 def _container_reasons(pod: Json) -> Iterator[str]:
@@ -66,9 +76,11 @@ def _pods_of(cluster: Cluster, obj: Json) -> list[Json]:
     return _some(cluster, _PODS, obj["metadata"]["namespace"], labelSelector=",".join(terms)) if terms else []
 
 
-def _events(cluster: Cluster, ref: Ref) -> list[str]:
+def _events(cluster: Cluster, obj: Json) -> list[str]:
+    ref = ref_of(obj)
     about = f"involvedObject.kind={ref.kind},involvedObject.name={ref.name}"
     events = _some(cluster, _EVENTS, ref.namespace or "default", fieldSelector=about)
+    events = [event for event in events if not _names_predecessor(event["involvedObject"], obj)]
     events.sort(
         key=lambda e: e.get("lastTimestamp") or e.get("eventTime") or e["metadata"].get("creationTimestamp") or ""
     )

@@ -2,30 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from functools import cache
 
 from .._core.objects import CRD, find_condition, is_terminating, ref_of
 from .._core.values import Json, dig
+from .known_kinds import KNOWN_KINDS
+from .rules import Rule, parse_rules
+from .verdict import READY, UNSEEN, Verdict, describe, is_behind
 
 
-class Verdict(NamedTuple):
-    ready: bool
-    reason: str = ""
-    # Waiting longer cannot help.
-    failed: bool = False
-
-
-READY = Verdict(True)
-
-
-def judge(obj: Json, wanted: Json | None = None) -> Verdict:
-    """`wanted` is a condition to wait for in place of readiness."""
+def judge(obj: Json, wanted: Json | None = None, rules: Sequence[Rule] = ()) -> Verdict:
+    """`wanted` is a condition to wait for in place of readiness. `rules` come before all that is built in."""
     if is_terminating(obj):
         return Verdict(False, "it is being deleted", failed=True)
-    if _is_behind(obj, dig(obj, "status", "observedGeneration")):
-        return Verdict(False, "its controller has not seen the latest change")
-    verdict = _BY_KIND.get(ref_of(obj).group_kind, _by_conditions)(obj)
+    if is_behind(obj, obj.get("status")):
+        return UNSEEN
+    verdict = _judge_of(obj, rules)(obj)
     if not wanted:
         return verdict
     condition = find_condition(obj, wanted["type"])
@@ -34,29 +27,42 @@ def judge(obj: Json, wanted: Json | None = None) -> Verdict:
         verdict = READY
     if not condition:
         return verdict if verdict.failed else Verdict(False, f"it has no {wanted['type']} condition")
-    if _is_behind(obj, condition.get("observedGeneration")):
-        return Verdict(False, "its controller has not seen the latest change")
+    if is_behind(obj, condition):
+        return UNSEEN
     if str(condition.get("status")) == wanted["status"] and wanted.get("reason") in (None, "", condition.get("reason")):
         return READY
     return verdict if verdict.failed else Verdict(False, describe(condition))
 
 
-def describe(condition: Json) -> str:
-    details = ": ".join(str(condition[name]) for name in ("reason", "message") if condition.get(name))
-    return f"{condition.get('type')}={condition.get('status')}" + (f" ({details})" if details else "")
+def judge_finished(obj: Json) -> Verdict:
+    """A Job or a Pod must have run to its end. Any other kind has nothing to finish."""
+    kind, phase = ref_of(obj).group_kind, dig(obj, "status", "phase")
+    if kind == ("", "Pod") and phase != "Succeeded":
+        return Verdict(False, f"it is {phase or 'Pending'}", failed=phase == "Failed")
+    return _job_finished(obj) if kind == ("batch", "Job") else READY
 
 
-def _is_behind(obj: Json, observed: Any) -> bool:
-    return isinstance(observed, int) and observed < (obj["metadata"].get("generation") or 0)
+def _judge_of(obj: Json, rules: Sequence[Rule]) -> Callable[[Json], Verdict]:
+    built_in = _BY_KIND.get(ref_of(obj).group_kind)
+    candidates = rules if built_in or "." not in obj["apiVersion"] else (*rules, *_known_rules())
+    return next((rule.judge for rule in candidates if rule.covers(obj)), built_in or _by_conditions)
+
+
+@cache
+def _known_rules() -> tuple[Rule, ...]:
+    return parse_rules(KNOWN_KINDS)
 
 
 def _by_conditions(obj: Json) -> Verdict:
-    for name in ("Stalled", "Reconciling", "Ready"):
+    for name in ("Stalled", "Reconciling", "Ready", "Synced"):
         condition = find_condition(obj, name)
-        if condition and _is_behind(obj, condition.get("observedGeneration")):
-            return Verdict(False, "its controller has not seen the latest change")
-        if condition and (str(condition.get("status")) == "True") != (name == "Ready"):
-            return Verdict(False, describe(condition), failed=name == "Stalled")
+        if condition and is_behind(obj, condition):
+            return UNSEEN
+        # Crossplane's composite kinds, which live in any group, stay Ready while a change fails to reach them.
+        if not condition or condition.get("reason") == "ReconcilePaused":
+            continue
+        if (str(condition.get("status")) == "True") != (name in ("Ready", "Synced")):
+            return Verdict(False, describe(condition), failed=name == "Stalled", evidence=condition)
     return READY
 
 
@@ -80,11 +86,10 @@ def _replicas(obj: Json) -> int:
 
 def _deployment(obj: Json) -> Verdict:
     progress = find_condition(obj, "Progressing") or {}
-    if progress.get("reason") == "ProgressDeadlineExceeded":
-        return Verdict(False, describe(progress), failed=True)
-    if dig(obj, "spec", "paused"):
-        return READY
-    return _counts(obj, _replicas(obj), updatedReplicas="updated", availableReplicas="available")
+    verdict = _counts(obj, _replicas(obj), updatedReplicas="updated", availableReplicas="available")
+    if progress.get("reason") == "ProgressDeadlineExceeded" and not verdict.ready:
+        return Verdict(False, describe(progress), failed=True, evidence=progress)
+    return READY if dig(obj, "spec", "paused") else verdict
 
 
 def _stateful_set(obj: Json) -> Verdict:
@@ -108,9 +113,15 @@ def _replica_set(obj: Json) -> Verdict:
 
 
 def _job(obj: Json) -> Verdict:
+    verdict = _job_finished(obj)
+    idle = dig(obj, "spec", "suspend") or dig(obj, "spec", "parallelism") == 0
+    return READY if idle and not verdict.failed else verdict
+
+
+def _job_finished(obj: Json) -> Verdict:
     if failure := find_condition(obj, "Failed", "True") or find_condition(obj, "FailureTarget", "True"):
         return Verdict(False, describe(failure), failed=True)
-    if find_condition(obj, "Complete", "True") or dig(obj, "spec", "suspend") or dig(obj, "spec", "parallelism") == 0:
+    if find_condition(obj, "Complete", "True"):
         return READY
     return Verdict(False, f"it has not completed; {dig(obj, 'status', 'active') or 0} Pods are active")
 
@@ -129,7 +140,7 @@ def _claim(obj: Json) -> Verdict:
 
 def _crd(obj: Json) -> Verdict:
     if refused := find_condition(obj, "NamesAccepted", "False"):
-        return Verdict(False, describe(refused), failed=True)
+        return Verdict(False, describe(refused), failed=True, evidence=refused)
     return READY if find_condition(obj, "Established", "True") else Verdict(False, "it is not established yet")
 
 

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from .._cluster.answers import ApiError
 from .._cluster.client import Cluster
 from .._cluster.following import Follower
+from .._cluster.reading import read_objects
 from .._cluster.resources import Resource
 from .._core.errors import KubeplanError
 from .._core.objects import Ref, held_by, is_terminating
@@ -16,12 +19,19 @@ from .._core.parallel import attempt_all
 from .._core.paths import printable
 from .._core.values import Json, dig
 from .diagnosis import diagnose
-from .readiness import READY, Verdict, judge
+from .freshness import EarlierStatus
+from .readiness import judge, judge_finished
+from .rules import Rule
+from .verdict import READY, Verdict
 
 _STORAGE_CLASSES = Resource("storage.k8s.io", "v1", "StorageClass", "storageclasses", namespaced=False)
 _FIRST_PROGRESS_SECONDS = 1.0
 _PROGRESS_SECONDS = 10.0
 _MOST_DIAGNOSED = 20
+_MOST_NAMED = 3
+# How long a controller gets to take back a status that it wrote ahead of our write.
+_GRACE_SECONDS = 5.0
+_DELETED = Verdict(False, "it was deleted", failed=True)
 
 
 @dataclass
@@ -30,7 +40,13 @@ class Awaited:
     ref: Ref
     # The latest state seen; None once the object is gone.
     obj: Json | None
+    # As it was ahead of our write; None if it is new or was not written.
+    before: Json | None = None
     verdict: Verdict = READY
+
+
+# Its second argument tells whether controllers are still within their grace.
+_Judge = Callable[[Awaited, bool], Verdict]
 
 
 class WaitFailedError(KubeplanError):
@@ -42,8 +58,16 @@ class WaitFailedError(KubeplanError):
 class Waiter:
     """The timeout starts with the first wait, and all later waits share it."""
 
-    def __init__(self, cluster: Cluster, timeout: float, poll_seconds: float, progress: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        cluster: Cluster,
+        timeout: float,
+        poll_seconds: float,
+        progress: Callable[[str], None],
+        rules: Sequence[Rule] = (),
+    ) -> None:
         self._cluster = cluster
+        self._rules = rules
         self._timeout = timeout
         self._poll_seconds = poll_seconds
         self._progress = progress
@@ -61,64 +85,87 @@ class Waiter:
         at_most: float | None = None,
         may_vanish: bool = False,
     ) -> None:
-        def verdict(awaited: Awaited) -> Verdict:
+        def look(resource: Resource, obj: Json) -> Verdict:
+            # A built-in kind with no status can never have the condition.
+            wanted = condition if resource.has_status or not resource.built_in else None
+            found = judge(obj, wanted, self._rules)
+            return READY if not (found.ready or found.failed or wanted) and self._needs_consumer(obj) else found
+
+        earlier = {
+            a.ref: EarlierStatus(a.before, a.obj, partial(look, a.resource))
+            for a in objects
+            if a.before and a.obj and a.before.get("status") and _uid(a.before) == _uid(a.obj)
+        }
+
+        def verdict(awaited: Awaited, patient: bool) -> Verdict:
             if awaited.obj is None:
-                return READY if may_vanish else Verdict(False, "it was deleted", failed=True)
+                return READY if may_vanish else _DELETED
             if may_vanish and is_terminating(awaited.obj):
                 return Verdict(False, f"it is being deleted{held_by(awaited.obj)}")
-            # A built-in kind with no status can never have the condition.
-            wanted = condition if awaited.resource.has_status or not awaited.resource.built_in else None
-            found = judge(awaited.obj, wanted)
-            return READY if not (found.ready or found.failed or wanted) and self._needs_consumer(awaited.obj) else found
+            found = look(awaited.resource, awaited.obj)
+            return earlier[awaited.ref].discount(found, awaited.obj, patient) if awaited.ref in earlier else found
 
-        self.until(objects, verdict, "be ready", at_most)
+        self._until(objects, verdict, "be ready", at_most)
+
+    def until_finished(self, objects: Sequence[Awaited]) -> None:
+        self._until(objects, lambda awaited, _: judge_finished(awaited.obj) if awaited.obj else _DELETED, "finish")
 
     def until_gone(self, objects: Sequence[Awaited]) -> None:
-        uids = {awaited.ref: dig(awaited.obj, "metadata", "uid") for awaited in objects}
+        uids = {awaited.ref: _uid(awaited.obj) for awaited in objects}
 
-        def verdict(awaited: Awaited) -> Verdict:
-            if awaited.obj is None or awaited.obj["metadata"].get("uid") != uids[awaited.ref]:
+        def verdict(awaited: Awaited, _patient: bool) -> Verdict:
+            if awaited.obj is None or _uid(awaited.obj) != uids[awaited.ref]:
                 return READY
             return Verdict(False, f"it is still being deleted{held_by(awaited.obj)}")
 
-        self.until(objects, verdict, "be gone")
+        self._until(objects, verdict, "be gone")
 
-    def until(
-        self, objects: Sequence[Awaited], verdict: Callable[[Awaited], Verdict], goal: str, at_most: float | None = None
-    ) -> None:
-        for awaited in objects:
-            awaited.verdict = verdict(awaited)
-        pending = {awaited.ref: awaited for awaited in objects if not awaited.verdict.ready}
-        if pending and not any(awaited.verdict.failed for awaited in pending.values()):
+    def _until(self, objects: Sequence[Awaited], judged: _Judge, goal: str, at_most: float | None = None) -> None:
+        pending = {awaited.ref: awaited for awaited in objects}
+        if _sift(pending, objects, judged, patient=True):
             seconds = self.remaining() if at_most is None else min(self.remaining(), at_most)
-            self._follow(pending, verdict, goal, time.monotonic() + seconds)
+            if self._follow(pending, judged, goal, time.monotonic() + seconds):
+                if seconds > 0:
+                    self._look_again(list(pending.values()))
+                _sift(pending, list(pending.values()), judged, patient=False)
         if pending:
             raise self._failure(list(pending.values()), goal)
 
-    def _follow(
-        self, pending: dict[Ref, Awaited], verdict: Callable[[Awaited], Verdict], goal: str, end: float
-    ) -> None:
-        report_at = time.monotonic() + _FIRST_PROGRESS_SECONDS
+    def _follow(self, pending: dict[Ref, Awaited], judged: _Judge, goal: str, end: float) -> bool:
+        """Returns whether the time ran out."""
+        now = time.monotonic()
+        report_at, grace_end, patient = now + _FIRST_PROGRESS_SECONDS, now + _GRACE_SECONDS, True
         with Follower(self._cluster, [(a.resource, a.ref) for a in pending.values()], self._poll_seconds) as follower:
-            while pending and (now := time.monotonic()) < end:
+            while (now := time.monotonic()) < end:
                 if now >= report_at:
-                    first = next(iter(pending.values()))
-                    others = f" and {len(pending) - 1} more" if len(pending) > 1 else ""
-                    left = f"{self.remaining():.0f} s left"
-                    self._progress(
-                        printable(f"Waiting for {first.ref}{others} to {goal} ({left}): {first.verdict.reason}")
-                    )
+                    self._report(list(pending.values()), goal)
                     report_at = now + _PROGRESS_SECONDS
-                seen = follower.next(min(end, report_at) - now)
-                if seen is None or seen[0] not in pending:
-                    continue
-                awaited = pending[seen[0]]
-                awaited.obj = seen[1]
-                awaited.verdict = verdict(awaited)
-                if awaited.verdict.failed:
-                    return
-                if awaited.verdict.ready:
-                    follower.drop(pending.pop(awaited.ref).ref)
+                if patient and now >= grace_end:
+                    patient, due = False, list(pending.values())
+                else:
+                    seen = follower.next(min(end, report_at, grace_end if patient else end) - now)
+                    if seen is None or seen[0] not in pending:
+                        continue
+                    due = [pending[seen[0]]]
+                    due[0].obj = seen[1]
+                if not _sift(pending, due, judged, patient):
+                    return False
+                follower.drop(awaited.ref for awaited in due if awaited.verdict.ready)
+        return True
+
+    def _look_again(self, objects: list[Awaited]) -> None:
+        """A proxy may still be holding the last events back."""
+        with suppress(KubeplanError):
+            readings = read_objects(self._cluster, [(awaited.resource, awaited.ref) for awaited in objects])
+            for awaited in objects:
+                if not isinstance(reading := readings[awaited.ref], KubeplanError):
+                    awaited.obj = reading
+
+    def _report(self, pending: list[Awaited], goal: str) -> None:
+        names = ", ".join(str(awaited.ref) for awaited in pending[:_MOST_NAMED])
+        others = f" and {len(pending) - _MOST_NAMED} more" if len(pending) > _MOST_NAMED else ""
+        reason = pending[0].verdict.reason if len(pending) == 1 else f"{pending[0].ref}: {pending[0].verdict.reason}"
+        self._progress(printable(f"Waiting for {names}{others} to {goal} ({self.remaining():.0f} s left): {reason}"))
 
     def _failure(self, unready: list[Awaited], goal: str) -> WaitFailedError:
         failed = [awaited for awaited in unready if awaited.verdict.failed]
@@ -148,3 +195,16 @@ class Waiter:
                 return any("WaitForFirstConsumer" in line for line in diagnose(self._cluster, obj))
             self._binds_late[name] = mode == "WaitForFirstConsumer"
         return self._binds_late[name]
+
+
+def _sift(pending: dict[Ref, Awaited], due: Sequence[Awaited], judged: _Judge, patient: bool) -> bool:
+    """Judges `due` and takes the ready ones out of `pending`. Returns whether there is cause to wait on."""
+    for awaited in due:
+        awaited.verdict = judged(awaited, patient)
+        if awaited.verdict.ready:
+            pending.pop(awaited.ref, None)
+    return bool(pending) and not any(awaited.verdict.failed for awaited in due)
+
+
+def _uid(obj: Json | None) -> object:
+    return dig(obj, "metadata", "uid")

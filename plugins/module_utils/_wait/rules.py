@@ -1,0 +1,143 @@
+"""Readiness rules as data: the option `wait_rules`, and the rules for well-known kinds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple
+
+from .._core.errors import KubeplanError, combine, did_you_mean
+from .._core.paths import Key, Path, find, format_path, parse_path, quote, scalar_text
+from .._core.values import Json
+from .verdict import READY, UNSEEN, Verdict, describe, is_behind
+
+_KEYS = ("kind", "api_version", "ready", "failed")
+_ANY_VALUE = "*"
+_MOST_SHOWN = 200
+
+
+class Check(NamedTuple):
+    path: Path
+    # Any of these will do. None stands for a field that is not set.
+    values: tuple[Any, ...]
+
+    def places(self, obj: Json) -> list[tuple[Any, Any]]:
+        """Each value that the path names, after the map or list that holds it."""
+        return [(holder, holder[position]) for holder, position in find(obj, self.path)] or [(None, None)]
+
+    def accepts(self, value: Any) -> bool:
+        if _ANY_VALUE in self.values and value not in (None, "", [], {}):
+            return True
+        return _comparable(value) in map(_comparable, self.values)
+
+    def say(self, holder: Any, value: Any) -> str:
+        if self.path[0] != "status":
+            # Outside the status, a value may be a secret.
+            return f"{format_path(self.path)} {'matches' if self.accepts(value) else 'does not match'} the rule"
+        if isinstance(holder, dict) and "type" in holder and "status" in holder:
+            return describe(holder)
+        message = holder.get("message") if isinstance(holder, dict) else None
+        shown = "not set" if value is None else scalar_text(value)[:_MOST_SHOWN]
+        return f"{format_path(self.path)} is {shown}" + (f" ({message})" if message else "")
+
+
+# It holds when all the checks of any one alternative do.
+Alternatives = tuple[tuple[Check, ...], ...]
+
+
+class Rule(NamedTuple):
+    kind: str
+    api_version: str
+    ready: Alternatives
+    failed: Alternatives
+
+    def covers(self, obj: Json) -> bool:
+        names = obj["apiVersion"], obj["apiVersion"].partition("/")[0]
+        return fnmatchcase(obj["kind"].lower(), self.kind.lower()) and any(
+            fnmatchcase(name, self.api_version) for name in names
+        )
+
+    def judge(self, obj: Json) -> Verdict:
+        for checks in self.failed:
+            hits = [
+                next(((c, h, v) for h, v in c.places(obj) if c.accepts(v) and not is_behind(obj, h)), None)
+                for c in checks
+            ]
+            if None not in hits:
+                found = [hit for hit in hits if hit]
+                reason = "; ".join(dict.fromkeys(check.say(holder, value) for check, holder, value in found))
+                # A condition's times tell one failure from the next.
+                evidence = [holder if "conditions" in check.path else value for check, holder, value in found]
+                return Verdict(False, reason, failed=True, evidence=evidence)
+        unmet = [_unmet(checks, obj) for checks in self.ready]
+        return Verdict(False, "; ".join(unmet[0])) if all(unmet) else READY
+
+
+def _unmet(checks: Sequence[Check], obj: Json) -> list[str]:
+    reasons = [
+        UNSEEN.reason if is_behind(obj, holder) else check.say(holder, value)
+        for check in checks
+        for holder, value in check.places(obj)
+        if is_behind(obj, holder) or not check.accepts(value)
+    ]
+    return list(dict.fromkeys(reasons))
+
+
+def _comparable(value: Any) -> str | None:
+    """YAML reads an unquoted True as a boolean and a template makes text of a number, so neither may matter."""
+    if value is None:
+        return None
+    text = scalar_text(value)
+    return text.lower() if text in ("True", "False") else text
+
+
+def parse_rules(raw: list[Json] | None) -> tuple[Rule, ...]:
+    rules, errors = [], []
+    for index, entry in enumerate(raw or ()):
+        try:
+            rules.append(_rule(entry, f"wait_rules[{index}]"))
+        except KubeplanError as error:
+            errors.append(error)
+    if errors:
+        raise combine(errors)
+    return tuple(rules)
+
+
+def _rule(entry: Any, where: str) -> Rule:
+    if not isinstance(entry, dict):
+        raise KubeplanError(f"{where} must be a map with kind and ready.")
+    for key in map(str, entry):
+        if key not in _KEYS:
+            hint = did_you_mean(key, _KEYS) or f" A rule takes {', '.join(_KEYS)}."
+            raise KubeplanError(f"{where} has the unknown key {quote(key)}.{hint}")
+    kind, api_version = entry.get("kind"), entry.get("api_version") or "*"
+    if not (isinstance(kind, str) and kind.strip()) or set(kind) & set("./"):
+        raise KubeplanError(f"{where} needs one kind, as the manifest spells it, such as kind: Widget.")
+    if not isinstance(api_version, str):
+        raise KubeplanError(f"{where}.api_version must be text, such as example.com/v1 or example.com.")
+    ready = _alternatives(entry.get("ready"), f"{where}.ready")
+    failed = _alternatives(entry["failed"], f"{where}.failed") if entry.get("failed") not in (None, {}, []) else ()
+    return Rule(kind.strip(), api_version.strip(), ready, failed)
+
+
+def _alternatives(raw: Any, where: str) -> Alternatives:
+    maps = raw if isinstance(raw, list) else [raw]
+    if not (maps and all(isinstance(checks, dict) and checks for checks in maps)):
+        raise KubeplanError(f"{where} must map field paths to values, such as {{status.phase: Running}}.")
+    return tuple(tuple(_check(str(text), value, where) for text, value in checks.items()) for checks in maps)
+
+
+def _check(text: str, value: Any, where: str) -> Check:
+    path = parse_path(text, where)
+    values = tuple(value) if isinstance(value, list) else (value,)
+    if not values or any(isinstance(one, (dict, list)) for one in values):
+        raise KubeplanError(
+            f"{where}: {quote(text)} takes a value, or a list of values of which any will do. "
+            "Name a nested field in the path, as in status.phase."
+        )
+    if isinstance(path[0], (int, Key)) or str(path[0]).startswith(("$", "{")) or "?(" in text:
+        raise KubeplanError(
+            f"{where}: {quote(text)} is not a field path. Write paths like status.phase or "
+            "status.conditions[type=Ready].status, not JSONPath."
+        )
+    return Check(path, values)
