@@ -33,7 +33,7 @@ test: binaries
 	$(VENV)/bin/python $(PYTEST) $(TESTS)
 
 compare: binaries
-	$(VENV)/bin/pytest -m peer tests/integration/test_drop_in.py
+	$(VENV)/bin/pytest -m compare tests/integration/test_drop_in.py
 
 matrix: test-oldest test-newest
 

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from timing import KUBECTL, OURS, PEER, Cost, Track, new_track
+from timing import KUBECTL, KUBERNETES_CORE, OURS, Cost, Track, new_track
 from workloads import Workload, application, config_maps, single_objects, workloads
 
 from support.proxy import FaultProxy
@@ -31,7 +31,7 @@ def compare(name: str, workload: Workload, tools: list[str], rounds: int) -> Non
     turns: dict[str, list[list[float]]] = {tool: [] for tool in tools}
     floors = []
     # kubernetes.core takes minutes a turn, so it joins every third round.
-    for tool in [tool for number in range(rounds) for tool in tools if tool != PEER or number % 3 == 0]:
+    for tool in [tool for number in range(rounds) for tool in tools if tool != KUBERNETES_CORE or number % 3 == 0]:
         with new_track(tool) as track:
             if tool == OURS:
                 floors.append(track.floor(len(workload(track.folder, 0))).seconds)
@@ -108,7 +108,9 @@ def main() -> None:
     print("| --- | --- | --- | --- | --- |")
     for name in cases:
         if name in compared:
-            compare(name, compared[name], [OURS] if arguments.alone else [OURS, KUBECTL, PEER], arguments.rounds)
+            compare(
+                name, compared[name], [OURS] if arguments.alone else [OURS, KUBECTL, KUBERNETES_CORE], arguments.rounds
+            )
         else:
             others[name]()
 

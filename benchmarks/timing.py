@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 
 from support.checkout import install_copy
 from support.controlplane import ControlPlane
-from support.peer import install_peer
+from support.kubernetes_core import install_kubernetes_core
 
-OURS, PEER, KUBECTL = "kubeplan.core", "kubernetes.core", "kubectl"
+OURS, KUBERNETES_CORE, KUBECTL = "kubeplan.core", "kubernetes.core", "kubectl"
 
 _TRIES = 3
 _ENOUGH_SECONDS = 20
@@ -42,8 +42,11 @@ class Track:
             # `kubectl diff` exits with 1 when it finds a difference.
             return self._best([*words, *(f"--filename={file}" for file in files)], tries, worst_code=int(preview))
         module, options = "kubeplan.core.k8s_managed", {}
-        if self.tool == PEER:
-            module, options = "kubernetes.core.k8s", {"apply": True, "server_side_apply": {"field_manager": "peer"}}
+        if self.tool == KUBERNETES_CORE:
+            module, options = (
+                "kubernetes.core.k8s",
+                {"apply": True, "server_side_apply": {"field_manager": "benchmark"}},
+            )
         tasks = [{module: {"src": str(file), "namespace": "default", **options}} for file in files]
         return self._play(tasks, ["--check", "--diff"] if preview else [], tries)
 
@@ -68,7 +71,7 @@ class Track:
             "LANG": "C.UTF-8",
             "HOME": str(self.folder),
             "KUBECONFIG": str(self.kubeconfig),
-            "ANSIBLE_COLLECTIONS_PATH": str(install_peer() if self.tool == PEER else self.folder),
+            "ANSIBLE_COLLECTIONS_PATH": str(install_kubernetes_core() if self.tool == KUBERNETES_CORE else self.folder),
         }
         with tempfile.TemporaryFile() as output:
             started = time.perf_counter()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support.peer import install_peer
+from support.kubernetes_core import install_kubernetes_core
 from support.playbooks import Playbooks
 
 PROJECT = Path(__file__).parent / "data" / "drop_in"
@@ -68,11 +68,11 @@ def test_the_playbook_passes_its_own_checks(shop, tmp_path):
     assert not {"settings", "pair-left", "filtered-left", "filtered-right"} & set(left)
 
 
-@pytest.mark.peer
+@pytest.mark.compare
 def test_both_collections_register_the_same_results(shop, tmp_path):
-    ours, theirs = f"{shop.namespace}-ours", f"{shop.namespace}-peer"
+    ours, theirs = f"{shop.namespace}-ours", f"{shop.namespace}-theirs"
     with ThreadPoolExecutor() as pool:
-        pending = pool.submit(play, Playbooks(shop.plane, tmp_path / "peer", [install_peer()]), theirs, {})
+        pending = pool.submit(play, Playbooks(shop.plane, tmp_path / "theirs", [install_kubernetes_core()]), theirs, {})
         found = outcomes(play(Playbooks(shop.plane, tmp_path / "ours"), ours, RENAMES), ours)
         expected = outcomes(pending.result(), theirs)
     # The repeat has no result of its own here.

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from .binaries import cached_folder
 
-PEER_VERSION = "6.2.0"
+VERSION = "6.2.0"
 # The community package carries the collection, so that no Galaxy server is needed.
 ANSIBLE_PACKAGE = "ansible==12.3.0"
 ANSIBLE_PACKAGE_PYTHON = "3.11"
@@ -20,9 +20,9 @@ ANSIBLE_PACKAGE_PYTHON = "3.11"
 _USER_HOME = str(Path.home())
 
 
-def install_peer() -> Path:
+def install_kubernetes_core() -> Path:
     """Return a folder for ANSIBLE_COLLECTIONS_PATH that holds kubernetes.core and nothing else."""
-    return cached_folder(f"kubernetes.core-{PEER_VERSION}", _unpack)
+    return cached_folder(f"kubernetes.core-{VERSION}", _unpack)
 
 
 def _unpack(folder: Path) -> None:
