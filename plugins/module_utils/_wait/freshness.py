@@ -28,7 +28,7 @@ class EarlierStatus:
             confirmed = not new_spec or (custom and observed_generation(status) == generation)
             if patient or not confirmed:
                 return Verdict(False, f"{verdict.reason}, as it was before this change")
-        elif verdict is not UNSEEN:
+        elif UNSEEN.reason not in verdict.reason:
             self._failure = None
         if verdict.ready and patient and custom and new_spec and status and status == self._status:
             return Verdict(False, "its status is still the one from before this change")

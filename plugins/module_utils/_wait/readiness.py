@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from .._core.objects import CRD, find_condition, is_terminating, ref_of
+from .._core.objects import BUILT_IN_GROUPS, CRD, find_condition, is_terminating, ref_of
 from .._core.values import Json, dig
 from .known_kinds import KNOWN_KINDS
 from .rules import Rule, parse_rules
@@ -16,9 +16,11 @@ def judge(obj: Json, wanted: Json | None = None, rules: Sequence[Rule] = ()) -> 
     """`wanted` is a condition to wait for in place of readiness. `rules` come before all that is built in."""
     if is_terminating(obj):
         return Verdict(False, "it is being deleted", failed=True)
-    if is_behind(obj, obj.get("status")):
+    rule = next((rule for rule in _candidates(obj, rules) if rule.covers(obj)), None)
+    # A rule can hold without the status, as for a suspended object whose controller no longer looks.
+    if (wanted or not rule) and is_behind(obj, obj.get("status")):
         return UNSEEN
-    verdict = _judge_of(obj, rules)(obj)
+    verdict = rule.judge(obj) if rule else _BY_KIND.get(ref_of(obj).group_kind, _by_conditions)(obj)
     if not wanted:
         return verdict
     condition = find_condition(obj, wanted["type"])
@@ -42,10 +44,8 @@ def judge_finished(obj: Json) -> Verdict:
     return _job_finished(obj) if kind == ("batch", "Job") else READY
 
 
-def _judge_of(obj: Json, rules: Sequence[Rule]) -> Callable[[Json], Verdict]:
-    built_in = _BY_KIND.get(ref_of(obj).group_kind)
-    candidates = rules if built_in or "." not in obj["apiVersion"] else (*rules, *_known_rules())
-    return next((rule.judge for rule in candidates if rule.covers(obj)), built_in or _by_conditions)
+def _candidates(obj: Json, rules: Sequence[Rule]) -> Sequence[Rule]:
+    return rules if ref_of(obj).group in BUILT_IN_GROUPS else (*rules, *_known_rules())
 
 
 @cache
@@ -54,14 +54,17 @@ def _known_rules() -> tuple[Rule, ...]:
 
 
 def _by_conditions(obj: Json) -> Verdict:
-    for name in ("Stalled", "Reconciling", "Ready", "Synced"):
+    # Crossplane's composite kinds, which live in any group, stay Ready while a change fails to reach them.
+    healthy = {"Stalled": False, "Reconciling": False, "Ready": True, "Synced": True}
+    if not find_condition(obj, "Ready"):
+        healthy.update(Available=True, Degraded=False)
+    for name, wanted in healthy.items():
         condition = find_condition(obj, name)
-        if condition and is_behind(obj, condition):
-            return UNSEEN
-        # Crossplane's composite kinds, which live in any group, stay Ready while a change fails to reach them.
         if not condition or condition.get("reason") == "ReconcilePaused":
             continue
-        if (str(condition.get("status")) == "True") != (name in ("Ready", "Synced")):
+        if is_behind(obj, condition):
+            return UNSEEN
+        if (str(condition.get("status")) == "True") != wanted:
             return Verdict(False, describe(condition), failed=name == "Stalled", evidence=condition)
     return READY
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from .._core.errors import KubeplanError, combine, did_you_mean
-from .._core.paths import Key, Path, find, format_path, parse_path, quote, scalar_text
-from .._core.values import Json
+from .._core.paths import ANY, Key, Path, find, format_path, parse_path, quote, scalar_text
+from .._core.values import Json, dig
 from .verdict import READY, UNSEEN, Verdict, describe, is_behind
 
 _KEYS = ("kind", "api_version", "ready", "failed")
@@ -16,29 +16,41 @@ _ANY_VALUE = "*"
 _MOST_SHOWN = 200
 
 
+class Finding(NamedTuple):
+    holds: bool
+    reason: str
+    evidence: Any = None
+
+
 class Check(NamedTuple):
     path: Path
     # Any of these will do. None stands for a field that is not set.
     values: tuple[Any, ...]
 
-    def places(self, obj: Json) -> list[tuple[Any, Any]]:
-        """Each value that the path names, after the map or list that holds it."""
-        return [(holder, holder[position]) for holder, position in find(obj, self.path)] or [(None, None)]
+    def findings(self, obj: Json) -> list[Finding]:
+        """One for each value that the path names, and for each item of a `[*]` that lacks the field."""
+        fork = max((index + 1 for index, segment in enumerate(self.path[:-1]) if segment == ANY), default=0)
+        items = [holder[position] for holder, position in find(obj, self.path[:fork])] if fork else [obj]
+        return [
+            self._finding(obj, holder, holder[position] if holder else None)
+            for item in items or [None]
+            for holder, position in list(find(item, self.path[fork:])) or [(None, None)]
+        ]
 
-    def accepts(self, value: Any) -> bool:
-        if _ANY_VALUE in self.values and value not in (None, "", [], {}):
-            return True
-        return _comparable(value) in map(_comparable, self.values)
-
-    def say(self, holder: Any, value: Any) -> str:
+    def _finding(self, obj: Json, holder: Any, value: Any) -> Finding:
+        holds = _comparable(value) in map(_comparable, self.values)
+        holds = holds or (_ANY_VALUE in self.values and value not in (None, "", [], {}))
         if self.path[0] != "status":
             # Outside the status, a value may be a secret.
-            return f"{format_path(self.path)} {'matches' if self.accepts(value) else 'does not match'} the rule"
-        if isinstance(holder, dict) and "type" in holder and "status" in holder:
-            return describe(holder)
-        message = holder.get("message") if isinstance(holder, dict) else None
+            return Finding(holds, f"{format_path(self.path)} {'matches' if holds else 'does not match'} the rule")
+        if is_behind(obj, obj.get("status")) or is_behind(obj, holder):
+            return Finding(False, UNSEEN.reason)
+        if "conditions" in self.path and dig(holder, "type"):
+            # A condition's times tell one failure from the next.
+            return Finding(holds, describe(holder), holder)
         shown = "not set" if value is None else scalar_text(value)[:_MOST_SHOWN]
-        return f"{format_path(self.path)} is {shown}" + (f" ({message})" if message else "")
+        message = f" ({holder['message']})" if dig(holder, "message") else ""
+        return Finding(holds, f"{format_path(self.path)} is {shown}{message}", value)
 
 
 # It holds when all the checks of any one alternative do.
@@ -59,28 +71,16 @@ class Rule(NamedTuple):
 
     def judge(self, obj: Json) -> Verdict:
         for checks in self.failed:
-            hits = [
-                next(((c, h, v) for h, v in c.places(obj) if c.accepts(v) and not is_behind(obj, h)), None)
-                for c in checks
-            ]
-            if None not in hits:
-                found = [hit for hit in hits if hit]
-                reason = "; ".join(dict.fromkeys(check.say(holder, value) for check, holder, value in found))
-                # A condition's times tell one failure from the next.
-                evidence = [holder if "conditions" in check.path else value for check, holder, value in found]
-                return Verdict(False, reason, failed=True, evidence=evidence)
-        unmet = [_unmet(checks, obj) for checks in self.ready]
-        return Verdict(False, "; ".join(unmet[0])) if all(unmet) else READY
+            hits = [next((f for f in check.findings(obj) if f.holds), None) for check in checks]
+            if all(hits):
+                reason = _reasons(hit for hit in hits if hit)
+                return Verdict(False, reason, failed=True, evidence=[hit.evidence for hit in hits if hit])
+        unmet = [[f for check in checks for f in check.findings(obj) if not f.holds] for checks in self.ready]
+        return Verdict(False, _reasons(unmet[0])) if all(unmet) else READY
 
 
-def _unmet(checks: Sequence[Check], obj: Json) -> list[str]:
-    reasons = [
-        UNSEEN.reason if is_behind(obj, holder) else check.say(holder, value)
-        for check in checks
-        for holder, value in check.places(obj)
-        if is_behind(obj, holder) or not check.accepts(value)
-    ]
-    return list(dict.fromkeys(reasons))
+def _reasons(findings: Iterable[Finding]) -> str:
+    return "; ".join(dict.fromkeys(finding.reason for finding in findings))
 
 
 def _comparable(value: Any) -> str | None:

@@ -1,6 +1,6 @@
 import pytest
 
-from ansible_collections.kubeplan.core.plugins.module_utils._wait.readiness import judge
+from ansible_collections.kubeplan.core.plugins.module_utils._wait.readiness import judge, judge_finished
 
 VERSIONS = {"Job": "batch/v1", "Pod": "v1", "PersistentVolumeClaim": "v1", "Gadget": "example.com/v1"}
 SEEN = {"observedGeneration": 2}
@@ -87,3 +87,23 @@ def test_a_wanted_condition(kind, status, wanted, expected):
 
 def test_an_object_that_is_being_deleted_is_not_ready():
     assert state("Deployment", TWO, ROLLED, deletionTimestamp="2030-01-01T00:00:00Z") == "failed"
+
+
+@pytest.mark.parametrize(
+    ("kind", "status", "expected"),
+    [
+        ("Job", {}, (False, False)),
+        ("Job", has("Complete"), (True, False)),
+        ("Job", has("Failed"), (False, True)),
+        ("Pod", {"phase": "Running"} | has("Ready"), (False, False)),
+        ("Pod", {"phase": "Succeeded"}, (True, False)),
+        ("Pod", {"phase": "Failed"}, (False, True)),
+        ("Gadget", has("Stalled"), (True, False)),
+    ],
+)
+def test_only_a_job_or_a_pod_has_to_finish(kind, status, expected):
+    obj = {"apiVersion": VERSIONS[kind], "kind": kind, "metadata": {}, "spec": {"suspend": True}, "status": status}
+
+    verdict = judge_finished(obj)
+
+    assert (verdict.ready, verdict.failed) == expected
