@@ -20,5 +20,5 @@ class ActionModule(EngineAction):
     def execute(self, params: Json, run: Run) -> Json:
         # A local module runs in the playbook's folder, and so must a task that stays in this process.
         if self.is_local() and (params["dest"] or "").strip():
-            params["dest"] = str(Path(self._loader.get_basedir(), params["dest"]))
+            params["dest"] = str(Path(self.loader.get_basedir(), params["dest"]))
         return self.dispatch(export, params, run)

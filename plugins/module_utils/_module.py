@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import glob
 import os
+import select
+import threading
+from contextlib import suppress
 
 from ansible.module_utils.basic import AnsibleModule, missing_required_lib
 
@@ -23,9 +27,18 @@ class QuietModule(AnsibleModule):
     def _log_invocation(self) -> None:
         """Ansible would write all options, a Secret's values among them, to the host's system log."""
 
+    def remove_own_file(self) -> None:
+        """Without pipelining the arguments stand in the module's file, which a killed run would leave behind."""
+        if self._tmpdir and not self._keep_remote_files:
+            for path in glob.glob(os.path.join(glob.escape(os.path.expanduser(self._tmpdir)), "AnsiballZ_*.py")):
+                with suppress(OSError):
+                    os.unlink(path)
+
 
 def run_as_module(module: QuietModule, task: Task) -> None:
-    params: Json = dict(module.params)
+    threading.Thread(target=_end_with_controller, daemon=True).start()
+    module.remove_own_file()
+    params: Json = {**module.params, **module.from_controller.get("params", {})}
     # Ansible copies these into the result as `invocation`.
     module.params.clear()
     # The engine prints no credential, and Ansible would blank out every name that happens to contain one.
@@ -42,6 +55,7 @@ def run_as_module(module: QuietModule, task: Task) -> None:
         sources=[SourceText(name, text) for name, text in given.get("sources", ())],
         source_errors=[KubeplanError(message) for message in given.get("source_errors", ())],
         whole_run_previewed=given.get("whole_run_previewed", False),
+        repeats_bundle=given.get("repeats_bundle", False),
         recall=recall,
         memory_key=given.get("memory_key", ""),
     )
@@ -53,3 +67,11 @@ def run_as_module(module: QuietModule, task: Task) -> None:
     if result.pop("failed", False):
         module.fail_json(**result)
     module.exit_json(**result)
+
+
+def _end_with_controller() -> None:
+    """Once nobody reads the result, the run was killed or the connection is lost, and no more may be written."""
+    output = select.poll()
+    output.register(1, select.POLLHUP)
+    if any(events & (select.POLLERR | select.POLLHUP) for _descriptor, events in output.poll()):
+        os._exit(1)

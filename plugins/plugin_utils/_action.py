@@ -6,40 +6,45 @@ import os
 import sys
 from typing import Any, ClassVar
 
-from ansible import constants as C  # noqa: N812 - Ansible's convention
-from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..module_utils._core.errors import KubeplanError
 from ..module_utils._core.libraries import MISSING
-from ..module_utils._core.values import Json
+from ..module_utils._core.values import Json, dig
+from ..module_utils._tasks.recall import Recall
 from ..module_utils._tasks.run import Run, Task, perform
-from ._arguments import validated
+from ._arguments import null_options, validated
+from ._colour import coloured
+from ._lifetime import end_with_parent
+from ._memory_store import MemoryStore
 from ._plain import plain
+from ._private_api import OpenAction, command_line, configured_interpreter
 from ._sources import search_folders, with_connection_files
 
-_AUTH_PREFIX = "K8S_AUTH_"
 
+class EngineAction(OpenAction):
+    """`execute` may add JSON to `params` under names that begin with _. It reaches the task wherever that runs."""
 
-class EngineAction(ActionBase):
     module_name: ClassVar[str]
     argument_spec: ClassVar[Json]
+    unprinted_prefixes = ("K8S_AUTH_", "SOPS_")
 
     def run(self, tmp: None = None, task_vars: Json | None = None) -> Json:
-        self._supports_async = True
-        self._supports_check_mode = True
-        super().run(tmp, task_vars)
+        self.begin(task_vars)
+        end_with_parent()
         self.variables = task_vars or {}
         try:
-            params = validated(plain(self._task.args), self.argument_spec, self.module_name)
+            arguments = plain(self.task.args)
+            params = validated(arguments, self.argument_spec, self.module_name)
+            params["_null"] = null_options(arguments, self.argument_spec)
             if self.is_local():
-                params = with_connection_files(params, search_folders(self.search_path()), self._loader)
+                params = with_connection_files(params, search_folders(self.search_path()), self.loader)
             result = self.execute(params, self._new_run())
         except KubeplanError as error:
             result = {"changed": False, "failed": True, "msg": str(error)}
         finally:
-            if not self._task.async_val:
-                self._remove_tmp_path(self._connection._shell.tmpdir)
+            if not self.task.async_val:
+                self.remove_remote_folder()
         # It repeats the options, a Secret's values among them.
         result.pop("invocation", None)
         return result
@@ -50,43 +55,66 @@ class EngineAction(ActionBase):
     def dispatch(self, task: Task, params: Json, run: Run) -> Json:
         return perform(task, params, run) if self.runs_in_process() else self.run_module(params)
 
+    def dispatch_with_memory(self, task: Task, params: Json, run: Run) -> Json:
+        """For a task that plans: it gets the run's memory and adds to it, and its plan is coloured."""
+        host = str(self.variables.get("inventory_hostname"))
+        store = MemoryStore(host, None if self.is_local() else str(self.task.delegate_to or host))
+        run.memory_key = store.key()
+        run.whole_run_previewed = bool(command_line().get("check"))
+        if self.runs_in_process():
+            run.recall = Recall(store.read)
+            result = perform(task, params, run)
+            store.append(run.recall.server, run.recall.authority, run.new_memory)
+        else:
+            result = self.run_module(
+                params,
+                sources=[[source.name, source.text] for source in run.sources],
+                source_errors=[str(error) for error in run.source_errors],
+                memory=list(map(list, store.read())),
+                memory_key=run.memory_key,
+                whole_run_previewed=run.whole_run_previewed,
+                repeats_bundle=run.repeats_bundle,
+                # An async task's result does not come back through this plugin.
+                collects_memory=not self.task.async_val,
+            )
+            if noted := result.pop("controller_output", None):
+                store.append(*noted)
+        if text := dig(result, "diff", "prepared"):
+            result["diff"]["prepared"] = coloured(text)
+        return result
+
     def run_module(self, params: Json, **extras: Any) -> Json:
-        own = {**os.environ, **self._task_environment()} if self.is_local() else self._task_environment()
         # Sent with the arguments, since Ansible prints a module's command line at -vvv and sudo drops variables.
-        extras["environ"] = {name: value for name, value in own.items() if name.startswith(_AUTH_PREFIX)}
-        if self._task.async_val and not self._task.until:
-            # The commands that poll for the result take their variables from here.
-            self._task.environment = [_without_auth(self._task_environment())]
-        result = self._execute_module(
-            self.module_name,
-            {**_without_unset(params, self.argument_spec), "_kubeplan": extras},
-            task_vars=self._module_variables(),
-            wrap_async=bool(self._task.async_val) and not self._connection.has_native_async,
-        )
+        inherited = {k: v for k, v in os.environ.items() if self.is_local() and k.startswith(self.unprinted_prefixes)}
+        given = {k: v for k, v in self.task_environment().items() if k.startswith(self.unprinted_prefixes)}
+        extras["environ"] = {**inherited, **given}
+        extras["params"] = {name: value for name, value in params.items() if name.startswith("_")}
+        arguments = {**_without_unset(params, self.argument_spec), "_kubeplan": extras}
+        result = self.execute_module(self.module_name, arguments, self._module_variables())
         # An older Python fails while importing the module, which therefore cannot say this itself.
         if "'type' object is not subscriptable" in f"{result.get('module_stdout')}{result.get('module_stderr')}":
             raise KubeplanError(f"{self.module_name} needs Python 3.9 or later. Set ansible_python_interpreter.")
         return result
 
     def is_local(self) -> bool:
-        return self._connection.transport in ("local", "ansible.builtin.local", "ansible.legacy.local")
+        return self.connection.transport in ("local", "ansible.builtin.local", "ansible.legacy.local")
 
     def runs_in_process(self) -> bool:
         """In this process, become, async and another interpreter would be silently ignored."""
-        if MISSING or not self.is_local() or self._connection.become or self._task.async_val:
+        if MISSING or not self.is_local() or self.connection.become or self.task.async_val:
             return False
         interpreter = self._chosen_interpreter()
         return not interpreter or interpreter == sys.executable or _identity(interpreter) == _identity(sys.executable)
 
     def search_path(self) -> list[str]:
-        return [*map(str, self._task.get_search_path()), str(self._loader.get_basedir())]
+        return [*map(str, self.task.get_search_path()), str(self.loader.get_basedir())]
 
     def _executing_host_variables(self) -> Json:
-        return (self.variables.get("ansible_delegated_vars") or {}).get(self._task.delegate_to, self.variables)
+        return (self.variables.get("ansible_delegated_vars") or {}).get(self.task.delegate_to, self.variables)
 
     def _chosen_interpreter(self) -> str | None:
-        setting = C.config.get_config_value("INTERPRETER_PYTHON", variables=self._executing_host_variables())
-        interpreter = str(self._templar.template(setting) or "auto").strip()
+        setting = configured_interpreter(self._executing_host_variables())
+        interpreter = str(self.templar.template(setting) or "auto").strip()
         return None if interpreter.startswith("auto") else interpreter
 
     def _module_variables(self) -> Json:
@@ -94,34 +122,19 @@ class EngineAction(ActionBase):
         if MISSING or not self.is_local() or self._chosen_interpreter():
             return self.variables
         own = {**self._executing_host_variables(), "ansible_python_interpreter": sys.executable}
-        delegate = self._task.delegate_to
+        delegate = self.task.delegate_to
         return {**self.variables, "ansible_delegated_vars": {delegate: own}} if delegate else own
-
-    def _task_environment(self) -> dict[str, str]:
-        merged: Json = {}
-        super()._compute_environment_string(merged)
-        return {plain(name): str(plain(value)) for name, value in merged.items()}
-
-    def _compute_environment_string(self, raw_environment_out: Json | None = None) -> str:
-        public = _without_auth(self._task_environment())
-        if raw_environment_out is not None:
-            raw_environment_out.update(public)
-        return self._connection._shell.env_prefix(**public)
 
     def _new_run(self) -> Run:
         display = Display()
         subject = f"[{self.variables.get('inventory_hostname')}]"
         return Run(
-            environ={**os.environ, **self._task_environment()},
-            check_mode=bool(self._task.check_mode),
-            diff=bool(self._task.diff),
+            environ={**os.environ, **self.task_environment()},
+            check_mode=bool(self.task.check_mode),
+            diff=bool(self.task.diff),
             verbosity=display.verbosity,
-            progress=lambda line: None if self._task.no_log else display.display(f"{subject} {line}"),
+            progress=lambda line: None if self.task.no_log else display.display(f"{subject} {line}"),
         )
-
-
-def _without_auth(environ: dict[str, str]) -> dict[str, str]:
-    return {name: value for name, value in environ.items() if not name.startswith(_AUTH_PREFIX)}
 
 
 def _identity(interpreter: str) -> tuple[str, str]:
@@ -129,7 +142,9 @@ def _identity(interpreter: str) -> tuple[str, str]:
     return os.path.realpath(os.path.dirname(interpreter)), os.path.realpath(interpreter)
 
 
-def _without_unset(params: Json, spec: Json) -> Json:
+def _without_unset(params: Any, spec: Json) -> Any:
+    if isinstance(params, list):
+        return [_without_unset(item, spec) for item in params]
     return {
         name: _without_unset(value, spec[name]["options"]) if "options" in spec[name] else value
         for name, value in params.items()

@@ -2,11 +2,20 @@
 
 from __future__ import annotations
 
+import re
+
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.module_utils.errors import UnsupportedError
 
 from ..module_utils._core.errors import KubeplanError
 from ..module_utils._core.values import Json
+
+# Where Ansible's messages quote the value, which may be a secret that was given to the wrong option.
+_QUOTES = (
+    (r"(unable to convert to [\w.]+).*", r"\1"),
+    (r"(?:, got: |\. Got no match for: ).*?( found in [\w >-]+)?\Z", r"\1"),
+    (r"^Value .* in the (sub parameter field )", r"The value of the \1"),
+)
 
 
 def validated(arguments: Json, spec: Json, module_name: str) -> Json:
@@ -22,6 +31,18 @@ def validated(arguments: Json, spec: Json, module_name: str) -> Json:
     if outcome.error_messages:
         unsupported = isinstance(outcome.errors[0], UnsupportedError)
         lead = f"Unsupported parameters for ({module_name}) module: " if unsupported else ""
-        raise KubeplanError(lead + outcome.errors.msg)
+        raise KubeplanError(lead + without_values(outcome.errors.msg))
     params = {name: outcome.validated_parameters.get(name, option.get("default")) for name, option in spec.items()}
     return {name: arguments.get(value) if name in raw else value for name, value in params.items()}
+
+
+def null_options(arguments: Json, spec: Json) -> list[str]:
+    """The main names of the options that are given, but as null: an empty variable, not a choice to leave them out."""
+    given = {name: [arguments[n] for n in (name, *spec[name].get("aliases", ())) if n in arguments] for name in spec}
+    return [name for name, values in given.items() if values and all(value is None for value in values)]
+
+
+def without_values(message: str) -> str:
+    for pattern, replacement in _QUOTES:
+        message = re.sub(pattern, replacement, message, count=1, flags=re.S)
+    return message

@@ -21,7 +21,9 @@ from ..module_utils._lookup.catalog import Catalog
 from ..module_utils._manifests.documents import Document, read_documents
 from ..module_utils._manifests.files import not_found
 from ..module_utils._tasks.specs import CONNECTION_SPEC
+from ._arguments import without_values
 from ._plain import plain
+from ._private_api import loader_of
 from ._sources import as_list, load_src, search_folders, with_connection_files
 
 
@@ -34,7 +36,7 @@ class EngineLookup(LookupBase):
         if MISSING:
             raise AnsibleLookupError(missing_required_lib(MISSING[0]))
         search_path = (variables or {}).get("ansible_search_path") or []
-        self._folders = search_folders([*plain(search_path), self._loader.get_basedir()])
+        self._folders = search_folders([*plain(search_path), loader_of(self).get_basedir()])
         try:
             return self.answer(plain(terms), self._validated(plain(kwargs)))
         except KubeplanError as error:
@@ -46,7 +48,7 @@ class EngineLookup(LookupBase):
         raise NotImplementedError
 
     def read(self, src: str) -> list[Document]:
-        sources = load_src(src, self._folders, self._loader, os.environ)
+        sources = load_src(src, self._folders, loader_of(self), os.environ)
         if not sources:
             raise not_found(src, self._folders)
         errors: list[KubeplanError] = []
@@ -64,7 +66,7 @@ class EngineLookup(LookupBase):
                 raise KubeplanError("src holds no CustomResourceDefinition. Name the files that define the kinds.")
             yield Catalog(None, defined + documents)
             return
-        with connect(with_connection_files(options, self._folders, self._loader), os.environ) as cluster:
+        with connect(with_connection_files(options, self._folders, loader_of(self)), os.environ) as cluster:
             yield Catalog(cluster, documents)
             for warning in cluster.settings.warnings:
                 Display().warning(warning)
@@ -77,7 +79,7 @@ class EngineLookup(LookupBase):
                 raise KubeplanError(f"unknown option {name}.{did_you_mean(name, known)}")
         outcome = ArgumentSpecValidator(spec).validate({name: v for name, v in arguments.items() if v is not None})
         if outcome.error_messages:
-            raise KubeplanError(outcome.errors.msg)
+            raise KubeplanError(without_values(outcome.errors.msg))
         return outcome.validated_parameters
 
 

@@ -9,10 +9,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO
 
-from ansible import constants as C  # noqa: N812 - Ansible's convention
-
 from ..module_utils._core.values import digest
 from ..module_utils._tasks.recall import Note
+from ._private_api import run_folder
 
 _CONTROLLER = "controller"
 
@@ -41,7 +40,7 @@ class MemoryStore:
         """The notes on one server, or on all, oldest first."""
         ending = f"-{_short(server)}" if server else ""
         found = []
-        for name in os.listdir(C.DEFAULT_LOCAL_TMP):
+        for name in os.listdir(run_folder()):
             if not (name.startswith("kubeplan-") and name.endswith(ending)):
                 continue
             machine = name.split("-")[1]
@@ -70,7 +69,7 @@ def _short(name: str) -> str:
 
 @contextmanager
 def _locked(name: str) -> Iterator[IO[str]]:
-    path = os.path.join(C.DEFAULT_LOCAL_TMP, name)
+    path = os.path.join(run_folder(), name)
     with open(path, "a+", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         file.seek(0)

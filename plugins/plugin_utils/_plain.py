@@ -9,6 +9,7 @@ from typing import Any
 from ..module_utils._core.errors import KubeplanError
 from ..module_utils._core.paths import scalar_text
 from ..module_utils._manifests.reader import MAX_DEPTH
+from ._private_api import is_vault_value
 
 
 def plain(value: Any, depth: int = 0) -> Any:
@@ -24,7 +25,7 @@ def plain(value: Any, depth: int = 0) -> Any:
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     # An inline !vault value is a sequence, but stands for its text.
-    if "Encrypted" in type(value).__name__ or not isinstance(value, Iterable):
+    if is_vault_value(value) or not isinstance(value, Iterable):
         return plain(str(value))
     if depth > MAX_DEPTH + 1:
         raise KubeplanError(f"An option is nested deeper than the limit of {MAX_DEPTH} levels.")

@@ -17,6 +17,7 @@ from ..module_utils._core.values import Json
 from ..module_utils._manifests.documents import SourceText
 from ..module_utils._manifests.files import find_files, is_url, read_file
 from ..module_utils._manifests.reader import MAX_BYTES, decode
+from ._private_api import decrypt_vault
 
 _FILE_OPTIONS = ("kubeconfig", "ca_cert", "client_cert", "client_key")
 _VAULT_HEADER = b"$ANSIBLE_VAULT;"
@@ -47,14 +48,17 @@ def load_src(src: str, folders: Sequence[str], loader: Any, environ: Mapping[str
     return [SourceText(file, read_text(file, loader)) for file in find_files(src, folders)]
 
 
-def read_text(path: str, loader: Any) -> str:
+def read_bytes(path: str, loader: Any) -> bytes:
+    """A file's content, decrypted if it is vaulted."""
     data = read_file(path)
-    if data.startswith(_VAULT_HEADER):
-        try:
-            data = loader._vault.decrypt(data)
-        except AnsibleError:
-            raise KubeplanError(f"{printable(path)}: cannot be decrypted. Give its vault password.") from None
-    return decode(printable(path), data)
+    try:
+        return decrypt_vault(loader, data) if data.startswith(_VAULT_HEADER) else data
+    except AnsibleError:
+        raise KubeplanError(f"{printable(path)}: cannot be decrypted. Give its vault password.") from None
+
+
+def read_text(path: str, loader: Any) -> str:
+    return decode(printable(path), read_bytes(path, loader))
 
 
 def with_connection_files(options: Json, folders: Sequence[str], loader: Any) -> Json:
@@ -66,11 +70,11 @@ def with_connection_files(options: Json, folders: Sequence[str], loader: Any) ->
             continue
         candidates = (os.path.join(folder, os.path.expanduser(value)) for folder in folders)
         if path := next(filter(os.path.isfile, candidates), None):
-            found[option] = read_text(path, loader) if _is_vaulted(path) else path
+            found[option] = read_text(path, loader) if is_vaulted(path) else path
     return found
 
 
-def _is_vaulted(path: str) -> bool:
+def is_vaulted(path: str) -> bool:
     try:
         with open(path, "rb") as file:
             return file.read(len(_VAULT_HEADER)) == _VAULT_HEADER

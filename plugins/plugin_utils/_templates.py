@@ -8,7 +8,6 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from ansible import template as ansible_template
 from ansible.errors import AnsibleError
 from jinja2 import TemplateError
 
@@ -17,6 +16,7 @@ from ..module_utils._core.paths import printable
 from ..module_utils._core.values import Json, without
 from ..module_utils._manifests.documents import SourceText
 from ._plain import plain
+from ._private_api import render
 from ._sources import read_text, search_folders
 
 _SETTINGS = (
@@ -44,7 +44,7 @@ def render_template(
     known = _file_variables(settings["path"], path)
     scope = {"searchpath": [os.path.dirname(path), *folders], "available_variables": {**known, **variables}}
     try:
-        rendered = _render(templar, read_text(path, loader), _overrides(settings), scope)
+        rendered = render(templar, read_text(path, loader), _overrides(settings), **scope)
     except (AnsibleError, TemplateError) as error:
         raise KubeplanError(f"{printable(path)}: {error.message}") from None
     text = plain(rendered)
@@ -77,12 +77,3 @@ def _overrides(settings: Json) -> Json:
             if overrides[name] not in _NEWLINES.values():
                 raise KubeplanError(r"template: newline_sequence must be \n, \r or \r\n.")
     return overrides
-
-
-def _render(templar: Any, text: str, overrides: Json, scope: Json) -> Any:
-    how = {"preserve_trailing_newlines": True, "escape_backslashes": False, "overrides": overrides}
-    if hasattr(ansible_template, "trust_as_template"):
-        return templar.copy_with_new_env(**scope).template(ansible_template.trust_as_template(text), **how)
-    # Before ansible-core 2.19.
-    renderer = templar.copy_with_new_env(environment_class=ansible_template.AnsibleEnvironment, **scope)
-    return renderer.do_template(text, **how)

@@ -99,12 +99,14 @@ class Document(NamedTuple):
     traits: Traits = Traits()
 
 
-def read_documents(sources: Iterable[SourceText], errors: list[KubeplanError]) -> list[Document]:
+def read_documents(
+    sources: Iterable[SourceText], errors: list[KubeplanError], last_key_wins: bool = False
+) -> list[Document]:
     """The manifests of all sources. Each source that cannot be read adds to `errors`."""
     documents: list[Document] = []
     for source in sources:
         try:
-            for index, value in enumerate(read_values(printable(source.name), source.text)):
+            for index, value in enumerate(read_values(printable(source.name), source.text, last_key_wins)):
                 documents += _unpack(value, Origin(source.name, source, index), errors)
         except KubeplanError as error:
             errors.append(error)

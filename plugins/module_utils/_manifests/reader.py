@@ -53,14 +53,14 @@ def decode(name: str, data: bytes) -> str:
         raise KubeplanError(f"{name}:{line}: not UTF-8 or UTF-16 text. Save the file as UTF-8.") from None
 
 
-def read_values(name: str, text: str) -> list[Any]:
-    """Every document in the text, empty ones as None."""
+def read_values(name: str, text: str, last_key_wins: bool = False) -> list[Any]:
+    """Every document in the text, empty ones as None. A repeated key is an error, but charts need it allowed."""
     check_size(name, len(text))
     text = without_byte_order_marks(text)
     if text.lstrip()[:1] not in ("{", "["):
-        return _YamlReader(name).read(text)
+        return _YamlReader(name, last_key_wins).read(text)
     try:
-        return list(_read_json(name, text))
+        return list(_read_json(name, text, last_key_wins))
     except json.JSONDecodeError as error:
         if name.lower().endswith(".json"):
             problem = (
@@ -71,7 +71,7 @@ def read_values(name: str, text: str) -> list[Any]:
         # The YAML reader can tell the line.
         _YamlReader(name).read(text.replace("\t", " "))
         raise KubeplanError(f"{name}: the key {format_path((str(error),))} appears twice. Remove one.") from None
-    return _YamlReader(name).read(text)
+    return _YamlReader(name, last_key_wins).read(text)
 
 
 def without_byte_order_marks(text: str) -> str:
@@ -109,8 +109,8 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> Json:
     return mapping
 
 
-def _read_json(name: str, text: str) -> Iterator[Any]:
-    decoder = json.JSONDecoder(object_pairs_hook=_unique_keys, parse_int=resolve_plain)
+def _read_json(name: str, text: str, last_key_wins: bool) -> Iterator[Any]:
+    decoder = json.JSONDecoder(object_pairs_hook=dict if last_key_wins else _unique_keys, parse_int=resolve_plain)
     position = 0
     while (position := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
         try:
@@ -138,8 +138,9 @@ class _Open:
 class _YamlReader:
     """Builds values from parser events, without recursion, so that a limit stops it at once."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, last_key_wins: bool = False) -> None:
         self._name = name
+        self._last_key_wins = last_key_wins
         self._documents: list[Any] = []
         self._open: list[_Open] = []
         self._anchors: dict[str, tuple[Any, int, int]] = {}
@@ -289,6 +290,6 @@ class _YamlReader:
             if key is None or isinstance(key, (dict, list)):
                 self._fail(event, "a key must be text. Quote it; if {{ }} is meant as Jinja, use template, not src.")
             key = scalar_text(key)
-        if key in mapping:
+        if key in mapping and not self._last_key_wins:
             self._fail(event, "duplicate key. Remove one, or put --- between two objects.", (key,))
         return key

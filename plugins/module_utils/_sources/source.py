@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from .._core.errors import KubeplanError
 from .._manifests.documents import Document
@@ -16,8 +16,6 @@ class Input(NamedTuple):
     warnings: tuple[str, ...] = ()
     # The names of files that hold nothing at all, as a failed generator leaves them. Nothing is pruned beside these.
     blank: tuple[str, ...] = ()
-    # Sensitive values whose place in the documents is not known.
-    secrets: tuple[Any, ...] = ()
 
 
 class Source(Protocol):

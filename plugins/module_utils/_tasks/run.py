@@ -26,6 +26,8 @@ class Run:
     source_errors: Sequence[KubeplanError] = ()
 
     whole_run_previewed: bool = False
+    # Another item of the task's loop has the same bundle, so that each would prune the other's objects.
+    repeats_bundle: bool = False
     # The run's memory as earlier tasks left it, the key that seals secrets in it, and what this task adds.
     memory: Iterable[str] = ()
     memory_key: str = ""

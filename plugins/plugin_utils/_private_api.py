@@ -1,0 +1,104 @@
+"""All that the controller's plugins use of Ansible beyond its public API. A new ansible-core can break only this.
+
+The module's side has its own few such uses, in module_utils/_module.py.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from ansible import constants as C  # noqa: N812 - Ansible's convention
+from ansible import context
+from ansible import template as ansible_template
+from ansible.plugins.action import ActionBase
+
+
+def command_line() -> Mapping[str, Any]:
+    """The parsed options of the program that runs, such as `check` and `forks`."""
+    return context.CLIARGS
+
+
+def run_folder() -> str:
+    """A private folder that a run's forks share, and that goes when the run ends."""
+    return str(C.DEFAULT_LOCAL_TMP)
+
+
+def configured_interpreter(variables: Mapping[str, Any]) -> Any:
+    return C.config.get_config_value("INTERPRETER_PYTHON", variables=variables)
+
+
+def loader_of(plugin: Any) -> Any:
+    return plugin._loader
+
+
+def templar_of(plugin: Any) -> Any:
+    return plugin._templar
+
+
+def decrypt_vault(loader: Any, data: bytes) -> bytes:
+    """The public ways either write the plain text to a file or parse it."""
+    return bytes(loader._vault.decrypt(data))
+
+
+def is_vault_value(value: Any) -> bool:
+    """Whether it is an inline !vault value, whose class differs between versions."""
+    return "Encrypted" in type(value).__name__
+
+
+def event_field(event: Any, name: str) -> Any:
+    """A callback event's `result`, `task` or `host`. ansible-core 2.19 made them public, and deprecates the others."""
+    return getattr(event, name if hasattr(event, name) else f"_{name}")
+
+
+def render(templar: Any, text: str, overrides: Mapping[str, Any], **scope: Any) -> Any:
+    """Renders a template file's text as Ansible's template module does."""
+    how = {"preserve_trailing_newlines": True, "escape_backslashes": False, "overrides": overrides}
+    if hasattr(ansible_template, "trust_as_template"):
+        return templar.copy_with_new_env(**scope).template(ansible_template.trust_as_template(text), **how)
+    # Before ansible-core 2.19.
+    renderer = templar.copy_with_new_env(environment_class=ansible_template.AnsibleEnvironment, **scope)
+    return renderer.do_template(text, **how)
+
+
+class OpenAction(ActionBase):
+    """ActionBase, with public names for what our actions need of it."""
+
+    # Variables with these prefixes stay off a module's command line, which Ansible prints at -vvv.
+    unprinted_prefixes: tuple[str, ...] = ()
+
+    task = property(lambda self: self._task)
+    connection = property(lambda self: self._connection)
+    loader = property(loader_of)
+    templar = property(templar_of)
+
+    def begin(self, task_vars: Mapping[str, Any] | None) -> None:
+        # ansible-core 2.15 ignores these as class attributes.
+        self._supports_async = self._supports_check_mode = True
+        super().run(None, task_vars)
+
+    def remove_remote_folder(self) -> None:
+        self._remove_tmp_path(self._connection._shell.tmpdir)
+
+    def task_environment(self) -> dict[str, str]:
+        """The `environment:` of the play, the blocks and the task, merged and templated."""
+        merged: dict[str, Any] = {}
+        super()._compute_environment_string(merged)
+        # Joining gives a plain str, where str() would keep Ansible's subclass.
+        return {"".join(name): "".join(str(value)) for name, value in merged.items()}
+
+    def execute_module(self, name: str, arguments: Mapping[str, Any], variables: Mapping[str, Any]) -> dict[str, Any]:
+        if self._task.async_val and not self._task.until:
+            # The commands that poll for the result take their variables from here.
+            self._task.environment = [self._printable_environment()]
+        wrap = bool(self._task.async_val) and not self._connection.has_native_async
+        return dict(self._execute_module(name, arguments, task_vars=variables, wrap_async=wrap))
+
+    def _printable_environment(self) -> dict[str, str]:
+        return {k: v for k, v in self.task_environment().items() if not k.startswith(self.unprinted_prefixes)}
+
+    def _compute_environment_string(self, raw_environment_out: dict[str, str] | None = None) -> str:
+        printable = self._printable_environment()
+        if raw_environment_out is not None:
+            raw_environment_out.update(printable)
+        return str(self._connection._shell.env_prefix(**printable))
