@@ -46,7 +46,9 @@ def test_drift_is_named_with_its_author_and_undone_by_one_content_write(shop):
     [
         ("kubectl-edit", "removed", "listed"),
         ("curl", "removed", "listed"),
-        ("OpenAPI-Generator", "removed", "listed"),
+        ("OpenAPI-Generator", "listed", "listed"),
+        ("acme-tool", "listed", "listed"),
+        ("acme-console-v2", "removed", "listed"),
         ("Terraform", "removed", "listed"),
         ("helm", "removed", "listed"),
         ("k9s", "removed", "listed"),
@@ -61,7 +63,7 @@ def test_what_happens_to_an_added_field_depends_on_who_added_it(shop, manager, o
     for wanted, expected in ((ours, on_ours), (shared, on_shared)):
         shop.edit(wanted, {"data": {"extra": "x"}}, manager)
 
-        entry = shop.converge(definition=wanted, hand_managers=["k9s"]).only
+        entry = shop.converge(definition=wanted, hand_managers=["acme-console-*"]).only
 
         assert ("extra" in shop.get(wanted)["data"]) == (expected != "removed")
         assert entry["undeclared"] == [{"path": "data.extra", "set_by": manager}] * (expected == "listed")

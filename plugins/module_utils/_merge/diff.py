@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from itertools import zip_longest
 from typing import Any
 
@@ -12,7 +11,9 @@ from .._core.sensitive import Hidden, has_hidden
 from .._core.values import ABSENT, Json, canonical, same
 from .._model.change import Change
 from .._ownership.claims import UNCLAIMED, WHOLE_ITEM, Claims
+from .._ownership.managers import Manager, Role
 from .._ownership.shapes import Shape
+from .alignment import align
 
 _NOT_CONTENT = {
     ("apiVersion",),
@@ -58,7 +59,7 @@ class _Differ:
         self._within: Path | None = None
         self.changes: list[Change] = []
 
-    def visit(self, before: Any, after: Any, claims: Claims, path: Path, author: str | None) -> None:
+    def visit(self, before: Any, after: Any, claims: Claims, path: Path, author: Manager | None) -> None:
         if self._shape.built_in:
             before, after = (ABSENT if before is None else before), (ABSENT if after is None else after)
         if path in _NOT_CONTENT or same(before, after):
@@ -67,9 +68,9 @@ class _Differ:
             self._add(after, claims, path, None)
             return
         if claims.holders() and (claims.is_leaf or not isinstance(before, (dict, list))):
-            author = claims.set_by()
+            author = claims.author()
         if not (_has_members(before) or _has_members(after)):
-            self._note(path, before, after, author or claims.set_by())
+            self._note(path, before, after, author or claims.author())
         elif after is ABSENT:
             outer = self._within
             self._within = outer or path
@@ -98,16 +99,16 @@ class _Differ:
             for index, item in enumerate(value):
                 self._add(item, UNCLAIMED, (*path, index), within or path)
 
-    def _nested(self, before: Any, after: Any, claims: Claims, path: Path, author: str | None) -> None:
+    def _nested(self, before: Any, after: Any, claims: Claims, path: Path, author: Manager | None) -> None:
         (self._maps if isinstance(before, dict) else self._lists)(before, after, claims, path, author)
 
-    def _maps(self, before: Json, after: Json, claims: Claims, path: Path, author: str | None) -> None:
+    def _maps(self, before: Json, after: Json, claims: Claims, path: Path, author: Manager | None) -> None:
         names = list({**after, **before})
         for name in names if before and after else _beside_keys(names, path):
             self.visit(before.get(name, ABSENT), after.get(name, ABSENT), claims.field(name), (*path, name), author)
 
-    def _lists(self, before: list[Any], after: list[Any], claims: Claims, path: Path, author: str | None) -> None:
-        names = self._shape.key_names(claims, path)
+    def _lists(self, before: list[Any], after: list[Any], claims: Claims, path: Path, author: Manager | None) -> None:
+        names = self._shape.key_names(claims, path, after)
         old, new = self._by_key(before, names, path), self._by_key(after, names, path)
         if old is None or new is None:
             self._unkeyed(before, after, claims, path, author)
@@ -121,36 +122,37 @@ class _Differ:
         keyed = {self._shape.key_of(item, names, path): item for item in items if isinstance(item, dict)}
         return keyed if len(keyed) == len(items) and all(keyed) else None
 
-    def _keyed(self, old: dict[Key, Any], new: dict[Key, Any], claims: Claims, path: Path, author: str | None) -> None:
+    def _keyed(
+        self, old: dict[Key, Any], new: dict[Key, Any], claims: Claims, path: Path, author: Manager | None
+    ) -> None:
         was, now = [key for key in old if key in new], [key for key in new if key in old]
         if was != now:
             self._note(path, list(map(_label, was)), list(map(_label, now)), author)
         for key in {**new, **old}:
             self.visit(old.get(key, ABSENT), new.get(key, ABSENT), claims.item(key), (*path, key), author)
 
-    def _unkeyed(self, before: list[Any], after: list[Any], claims: Claims, path: Path, author: str | None) -> None:
+    def _unkeyed(self, before: list[Any], after: list[Any], claims: Claims, path: Path, author: Manager | None) -> None:
         old, new = list(map(canonical, before)), list(map(canonical, after))
         if old != new and sorted(old) == sorted(new):
             self._note(path, before, after, author)
             return
         # Aligning the lists makes one inserted item one change, not a change to each item after it.
-        for _tag, old_from, old_to, new_from, new_to in difflib.SequenceMatcher(None, old, new, False).get_opcodes():
-            for i, j in zip_longest(range(old_from, old_to), range(new_from, new_to)):
+        for tag, old_from, old_to, new_from, new_to in align(old, new):
+            for i, j in () if tag == "equal" else zip_longest(range(old_from, old_to), range(new_from, new_to)):
                 member = claims.item(Key([(WHOLE_ITEM, old[i])])) if i is not None else UNCLAIMED
                 left, right = (ABSENT if i is None else before[i]), (ABSENT if j is None else after[j])
                 first = len(self.changes)
-                self.visit(left, right, UNCLAIMED, (*path, i if j is None else j), author or member.set_by())
+                self.visit(left, right, UNCLAIMED, (*path, i if j is None else j), author or member.author())
                 self.changes[first:] = [
                     _at_index(change, len(path), i) if change.op == "remove" and i is not None else change
                     for change in self.changes[first:]
                 ]
 
-    def _note(self, path: Path, before: Any, after: Any, author: str | None) -> None:
+    def _note(self, path: Path, before: Any, after: Any, author: Manager | None) -> None:
         if has_hidden(before) or has_hidden(after):
             before, after = (v if v is ABSENT or isinstance(v, Hidden) else Hidden(v) for v in (before, after))
-        self.changes.append(
-            Change("remove" if after is ABSENT else "update", path, before, after, author, self._within)
-        )
+        op, by_hand = "remove" if after is ABSENT else "update", bool(author and author.role is Role.HAND)
+        self.changes.append(Change(op, path, before, after, author.name if author else None, self._within, by_hand))
 
 
 def _has_members(value: Any) -> bool:

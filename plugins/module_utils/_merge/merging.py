@@ -30,7 +30,7 @@ def json_merge(live: Any, patch: Any) -> Any:
 
 def keyed_merge(live: Any, patch: Any, claims: Claims, shape: Shape, path: Path = ()) -> Any:
     """As a strategic merge does, for any kind: items of a keyed list merge too, and `$patch` is obeyed."""
-    if isinstance(patch, list) and (names := shape.key_names(claims, path)):
+    if isinstance(patch, list) and (names := shape.key_names(claims, path, patch)):
         return _merge_items(live if isinstance(live, list) else [], patch, claims, shape, path, names)
     if not isinstance(patch, dict):
         return live if shape.built_in and same_quantity(path, patch, live) else patch
@@ -52,13 +52,13 @@ def _merge_items(
 ) -> list[Any]:
     if {"$patch": "replace"} in patch:
         return [item for item in patch if item != {"$patch": "replace"}]
-    items, keys = list(live), [shape.key_of(item, names, path) for item in live]
+    items = list(live)
+    places = {shape.key_of(item, names, path): index for index, item in reversed(list(enumerate(live)))}
     for item in patch:
         key = shape.key_of(item, names, path)
-        if key not in keys:
+        index = places.setdefault(key, len(items))
+        if index == len(items):
             items.append(None)
-            keys.append(key)
-        index = keys.index(key)
         items[index] = keyed_merge(items[index], item, claims.item(key), shape, (*path, key))
     return [item for item in items if item is not ABSENT]
 

@@ -31,6 +31,8 @@ class Reconciliation:
     sweep: Sweep
     yield_conflicts: bool = False
     conflicts_with_anyone: bool = False
+    # The object is not ours.
+    shared: bool = False
 
     target: Json = field(default_factory=dict)
     # What our Apply entry should hold.
@@ -59,23 +61,32 @@ class Reconciliation:
         elif isinstance(declared, list):
             if not declared and live in (ABSENT, None) and self.shape.built_in:
                 return live, _claim_if_held(claims)
-            if names := self.shape.key_names(claims, path):
+            if names := self.shape.key_names(claims, path, declared):
                 return self._list(live, declared, claims, path, ignored, names)
-        return self._whole(live, graft(declared, live, ignored) if ignored else declared, claims, path)
+        return self._atomic(live, graft(declared, live, ignored) if ignored else declared, claims, path)
 
-    def _whole(self, live: Any, declared: Any, claims: Claims, path: Path) -> _Laid:
+    def _atomic(self, live: Any, declared: Any, claims: Claims, path: Path) -> _Laid:
         if same(live, declared) or (self.shape.built_in and same_quantity(path, declared, live)):
-            return live, _claim_if_held(claims) if declared == [] else {}
+            return live, _claim_if_held(claims) if declared == [] or self._is_anothers(claims) else {}
         rivals = [
             manager
             for manager in claims.managers()
             if manager.protects or (self.conflicts_with_anyone and manager.role is not Role.US)
         ]
-        if rivals and live is not ABSENT:
-            if self.yield_conflicts or self._is_placeholder(path, declared):
-                return live, None
-            self.conflicts.append((path, rivals[0]))
+        filled = rivals or any(manager.role is Role.AMBIGUOUS for manager in claims.managers())
+        if live is ABSENT or not filled:
+            return declared, {}
+        if (rivals and self.yield_conflicts) or (
+            self._is_placeholder(path, declared) and (rivals or claims.ours() is None)
+        ):
+            return live, None
+        self.conflicts += [(path, rival) for rival in rivals[:1]]
         return declared, {}
+
+    def _is_anothers(self, claims: Claims) -> bool:
+        """A claim on what another applier holds would make its next change to that field a conflict."""
+        appliers = (m for m in claims.managers() if m.applies or m.role is Role.RELEASE)
+        return self.shared and claims.ours() is None and any(appliers)
 
     def _map(self, live: Any, declared: Json, claims: Claims, path: Path, ignored: Patterns) -> _Laid:
         held = live if isinstance(live, dict) else {}
@@ -102,7 +113,7 @@ class Reconciliation:
             # All of it is ignored, or the server would not store it.
             return live, fields or _claim_if_held(claims)
         # A map that is declared empty is ours to claim, until a controller puts something in it.
-        unshared = not held or not any(manager.protects for manager in claims.managers())
+        unshared = not (self._is_anothers(claims) or (held and any(manager.protects for manager in claims.managers())))
         return target, fields or ({} if unshared and not declared else _claim_if_held(claims))
 
     def _list(
@@ -139,12 +150,14 @@ class Reconciliation:
     def _item(self, live: Any, declared: Any, claims: Claims, path: Path, ignored: Patterns) -> _Laid:
         key: Any = path[-1]
         if key and key[0][0] == WHOLE_ITEM:
-            return declared if live is ABSENT else live, {}
+            return (declared, {}) if live is ABSENT else (live, None if self._is_anothers(claims) else {})
         target, fields = self._visit(live, declared, claims, path, ignored)
         if target is not live:
             # The key fields that the manifest leaves to their defaults.
-            target = {**dict(key), **target}
-        return target, {".": {}, **fields} if fields else fields
+            target = {**{name: value for name, value in key if value != ""}, **target}
+        if not fields:
+            return target, fields
+        return target, {".": {}, **{f"f:{name}": {} for name, _value in key if name in declared}, **fields}
 
     def _is_placeholder(self, path: Path, declared: Any) -> bool:
         if path[-1] == "caBundle":

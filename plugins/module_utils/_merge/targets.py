@@ -50,7 +50,7 @@ def reconcile(
     """`settled` fields are left alone, as ignored ones are."""
     options = owners.options
     sweep = Sweep(owners.shape, owners.ours and not options.keep_undeclared, take_remnants, owners.is_default)
-    pass_over = Reconciliation(sweep, options.conflicts == "yield", options.conflicts_with_anyone)
+    pass_over = Reconciliation(sweep, options.conflicts == "yield", options.conflicts_with_anyone, not owners.ours)
     return pass_over.run(owners.content, declared, owners.claims, options.ignore_fields + settled)
 
 
@@ -95,5 +95,5 @@ def _merged(manifest: Manifest, owners: Ownership, patch: Json) -> Target:
         raise manifest.error("a patch cannot delete the whole object. Use state: absent.")
     if manifest.resource.built_in:
         return Target(estimate, strategic=Patch(STRATEGIC_PATCH, patch))
-    # A CRD has no strategic merge, so the server is asked first and, if it declines, lists are replaced whole.
+    # A CRD has no strategic merge, so the server is asked first and, if it declines, lists are replaced.
     return Target(plain, strategic=Patch(STRATEGIC_PATCH, patch)) if merge_types else Target(estimate)

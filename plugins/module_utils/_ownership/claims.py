@@ -11,7 +11,7 @@ from .._core.paths import Key, Path
 from .._core.values import Json, canonical
 from .managers import Manager, Role
 
-# The key "field" of a list whose items are their own keys.
+# The key "field" of a set: a list whose items are their own keys.
 WHOLE_ITEM = ""
 
 
@@ -38,11 +38,12 @@ def hashable(value: Any) -> Any:
 class Claims:
     """What each manager claims at one place in an object."""
 
-    __slots__ = ("_items", "_passed", "trees")
+    __slots__ = ("_items", "_key_names", "_passed", "trees")
 
     def __init__(self, trees: Iterable[tuple[Manager, Json]] = ()) -> None:
         self.trees = list(trees)
         self._items: dict[Key, Claims] | None = None
+        self._key_names: set[tuple[str, ...]] | None = None
         self._passed: dict[str, Claims] | None = None
 
     def __bool__(self) -> bool:
@@ -62,8 +63,22 @@ class Claims:
                         self._items.setdefault(parse_item_key(name), Claims()).trees.append((manager, subtree))
         return self._items
 
+    def key_names(self) -> set[tuple[str, ...]]:
+        """Each set of fields by which the items are claimed. A claim keeps the keys that its CRD had at the time."""
+        if self._key_names is None:
+            self._key_names = {tuple(name for name, _value in key) for key in self.items()}
+        return self._key_names
+
     def item(self, key: Key) -> Claims:
-        return self.items().get(key, UNCLAIMED)
+        fields = dict(key)
+        if self.key_names() <= {tuple(fields)}:
+            return self.items().get(key, UNCLAIMED)
+        alike = (
+            claims
+            for other, claims in self.items().items()
+            if {fields[name] == value for name, value in other if name in fields} == {True}
+        )
+        return Claims(tree for claims in alike for tree in claims.trees)
 
     def at(self, path: Path) -> Claims:
         claims = self
@@ -102,12 +117,16 @@ class Claims:
                 merged = tree if merged is None else union(merged, tree)
         return merged
 
-    def set_by(self) -> str | None:
+    def author(self) -> Manager | None:
         """Who last wrote the value here, unless we hold it."""
         managers = self.managers()
         if not managers or any(manager.role is Role.US for manager in managers):
             return None
-        return max(managers, key=lambda manager: manager.time).name
+        return max(managers, key=lambda manager: manager.time)
+
+    def set_by(self) -> str | None:
+        author = self.author()
+        return author.name if author else None
 
 
 UNCLAIMED = Claims()

@@ -16,7 +16,7 @@ def descend(patterns: Patterns, position: str | int, item: Any) -> Patterns:
 
 
 def graft(declared: Any, live: Any, patterns: Patterns) -> Any:
-    """The declared value with the live one at each ignored place, for values that are written whole."""
+    """The declared value with the live one at each ignored place, for an atomic list or map."""
     if () in patterns:
         return live
     if patterns and isinstance(declared, dict):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -13,6 +14,8 @@ from .._model.options import Options
 from .claims import Claims, parse_item_key, union
 from .managers import NOBODY, Manager, Role, classify, in_helm_release, is_our_entry
 from .shapes import Shape
+
+_KEEP_THEIR_CLAIMS = (Role.US, Role.CONTROLLER, Role.RELEASE, Role.UNKNOWN)
 
 
 def stored_entries(obj: Json) -> list[Json]:
@@ -69,7 +72,9 @@ class Ownership:
         self.was_ours = is_ours(live, options.field_manager)
         self.ours = self.was_ours or options.adopt
         with_helm = not self.ours and in_helm_release(live)
-        self._managers = [classify(e, options.field_manager, options.hand_managers, with_helm) for e in self.entries]
+        self._managers = [
+            classify(entry, options.field_manager, options.hand_managers, with_helm, self.was_ours) for entry in entries
+        ]
         self.claims = Claims(zip(self._managers, map(self._tree, self.entries)))
 
     @cached_property
@@ -98,7 +103,7 @@ class Ownership:
         ]
         for entry, manager in zip(self.entries, self._managers):
             tree = entry.get("fieldsV1") or {}
-            rest = _release(tree, released) if released and manager.role in (Role.HAND, Role.EARLIER_TOOL) else tree
+            rest = _release(tree, released) if released and manager.role not in _KEEP_THEIR_CLAIMS else tree
             any_released |= rest != tree
             if manager.role is not Role.US and rest:
                 others.append({**entry, "fieldsV1": rest})
@@ -132,9 +137,11 @@ def _same_fields(left: Json, right: Json) -> bool:
 
 
 def _release(tree: Json, paths: Sequence[Path]) -> Json:
-    rest = {}
+    rest, below = {}, defaultdict(list)
+    for path in paths:
+        below[path[0]].append(path[1:])
     for name, subtree in tree.items():
-        inner = [path[1:] for path in paths if name != "." and path[0] == _segment(name)]
+        inner = [] if name == "." else below[_segment(name)]
         if not inner or (() not in inner and not subtree):
             rest[name] = subtree
         elif () not in inner and without(remaining := _release(subtree, inner), "."):

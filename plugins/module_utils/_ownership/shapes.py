@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from .._core.paths import ANY, BUILT_IN_KEY_DEFAULTS, Key, Path
@@ -53,10 +54,10 @@ class Shape:
     def _schema_at(self, path: Path) -> Json | None:
         return subschema(self.schema, path) if self.schema else None
 
-    def key_names(self, claims: Claims, path: Path) -> tuple[str, ...]:
-        """A list's key fields; none for an atomic list."""
+    def key_names(self, claims: Claims, path: Path, items: Sequence[Any] = ()) -> tuple[str, ...]:
+        """A list's key fields; none for an atomic list. `items` are what the list should hold."""
         if claims.items():
-            return tuple(sorted({name for key in claims.items() for name, _value in key}))
+            return self._claimed_key_names(claims, path, items)
         name = path[-1]
         if not isinstance(name, str) or any(isinstance(segment, int) for segment in path):
             return ()
@@ -69,6 +70,18 @@ class Shape:
         if name == "ports":
             return ("port", "protocol") if path == ("spec", "ports") else ("containerPort", "protocol")
         return _NESTED_KEYS.get(name, ())
+
+    def _claimed_key_names(self, claims: Claims, path: Path, items: Sequence[Any]) -> tuple[str, ...]:
+        names = tuple(sorted({name for names in claims.key_names() for name in names}))
+        if self.built_in:
+            return names
+        # Claims that disagree, or that do not tell the items apart, may be older than the CRD.
+        fit = len(claims.key_names()) == 1 and len({self.key_of(item, names, path) for item in items}) == len(items)
+        schema = None if fit else self._schema_at(path)
+        if not schema:
+            return names
+        is_set = schema.get("x-kubernetes-list-type") == "set"
+        return (WHOLE_ITEM,) if is_set else tuple(sorted(schema.get("x-kubernetes-list-map-keys") or ()))
 
     def key_of(self, item: Any, names: tuple[str, ...], path: Path) -> Key:
         if names == (WHOLE_ITEM,) or not isinstance(item, dict):
@@ -89,5 +102,5 @@ class Shape:
 
     def _default(self, path: Path, name: str) -> Any:
         if self.built_in:
-            return BUILT_IN_KEY_DEFAULTS.get(name)
+            return "" if name == "name" else BUILT_IN_KEY_DEFAULTS.get(name)
         return dig(self._schema_at((*path, ANY, name)), "default")

@@ -21,11 +21,14 @@ _ALWAYS_KEPT = {
     ("spec", "replicas"),
 }
 # The last-applied annotation goes only along with some other change, which is not known yet at this point.
-_ALWAYS_KEPT_ANNOTATIONS = {"kubectl.kubernetes.io/restartedAt", LAST_APPLIED, *COUNTER_ANNOTATIONS}
+_ALWAYS_KEPT_ANNOTATIONS = {LAST_APPLIED, *COUNTER_ANNOTATIONS}
 
 
 def is_always_kept(path: Path) -> bool:
-    return path[:2] in _ALWAYS_KEPT or (path[-1] in _ALWAYS_KEPT_ANNOTATIONS and path[-2:-1] == ("annotations",))
+    if path[-2:-1] == ("annotations",):
+        # Removing the mark of a restart, kubectl's or a console's, would restart the Pods again.
+        return path[-1] in _ALWAYS_KEPT_ANNOTATIONS or str(path[-1]).endswith("/restartedAt")
+    return path[:2] in _ALWAYS_KEPT
 
 
 @dataclass
@@ -38,7 +41,7 @@ class Sweep:
     is_default: Callable[[Path], bool] = lambda _path: False
 
     removed: list[Path] = field(default_factory=list)
-    # What people and earlier tools added, and stays.
+    # What stays, though no known controller set it.
     spared: list[Path] = field(default_factory=list)
     left_remnants: bool = False
 
@@ -111,7 +114,8 @@ class Sweep:
         managers = claims.managers()
         if any(manager.protects for manager in managers):
             return False
-        return self.thorough or any(manager.role is Role.US for manager in managers)
+        roles = {manager.role for manager in managers}
+        return Role.US in roles or (self.thorough and Role.AMBIGUOUS not in roles)
 
     def _remove(self, path: Path) -> tuple[Any, bool]:
         self.removed.append(path)
