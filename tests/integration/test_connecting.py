@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import socket
 import sys
 import tempfile
@@ -9,9 +10,10 @@ from contextlib import closing
 
 import pytest
 
-from ansible_collections.kubeplan.core.plugins.module_utils._connection import settings
-from ansible_collections.kubeplan.core.plugins.module_utils._wire.direct import DirectLink
+from ansible_collections.kubeplan.core.plugins.module_utils._cluster.pacing import Pace
+from ansible_collections.kubeplan.core.plugins.module_utils._connection import credentials, settings
 from ansible_collections.kubeplan.core.plugins.module_utils._wire.messages import Endpoint, Request
+from ansible_collections.kubeplan.core.plugins.module_utils._wire.pool import Pool
 from support import proxy
 from support.proxy import FaultProxy
 from support.samples import config_map
@@ -49,7 +51,7 @@ def who(shop, _either_way):
 def test_with_no_configuration_it_says_so(who, tmp_path):
     assert "No cluster is configured" in who()
     assert "No cluster is configured" in who(api_key="admin-token")
-    assert f"could not find {tmp_path}/none" in who({"KUBECONFIG": tmp_path / "none"})
+    assert f"no such file under {tmp_path}," in who({"KUBECONFIG": tmp_path / "none"})
 
 
 def test_a_kubeconfig_as_a_path_a_list_a_dict_or_text(who, plane, tmp_path):
@@ -65,7 +67,7 @@ def test_a_kubeconfig_as_a_path_a_list_a_dict_or_text(who, plane, tmp_path):
         "viewer",
     ]
     assert who(kubeconfig=":".join(several), context="c") == "admin"
-    assert "no context named tset. Did you mean test?" in who(kubeconfig=viewer, context="tset")
+    assert "no context of that name. Did you mean test?" in who(kubeconfig=viewer, context="tset")
     assert who({"KUBECONFIG": viewer}) == "viewer"
     assert who({"K8S_AUTH_KUBECONFIG": editor}) == "editor"
     assert who(kubeconfig=viewer) == "viewer"
@@ -127,7 +129,38 @@ def test_an_exec_plugin_gets_the_tasks_environment_and_its_failure_is_not_hidden
     assert who({"STATUS": pair}, kubeconfig=kubeconfig(plane, echo)) == "plugged"
     assert "printed no ExecCredential" in who({"STATUS": "{}"}, kubeconfig=kubeconfig(plane, echo))
     assert "exit code 1: log in first" in who(kubeconfig=kubeconfig(plane, plugin("exit('log in first')")))
+    chatty = plugin("import sys; print('Sign-in expired for', 'eyJ' + 'a' * 60 + '.b.c', file=sys.stderr)")
+    assert who(kubeconfig=kubeconfig(plane, chatty)).count("certificate: Sign-in expired for [hidden]") == 1
     assert "could not be run" in who(kubeconfig=kubeconfig(plane, {"exec": {"command": "no-such-plugin"}}))
+
+
+def test_a_plugin_that_waits_for_a_person_is_quoted(who, plane, monkeypatch):
+    monkeypatch.setattr(credentials, "EXEC_TIMEOUT_SECONDS", 0.5)
+    waiting = {"exec": {"command": "sh", "args": ["-c", "echo Open the browser >&2; exec sleep 60"]}}
+
+    assert "seconds: Open the browser" in who(kubeconfig=kubeconfig(plane, waiting))
+
+
+@pytest.mark.parametrize("option", ["kubeconfig", "ca_cert", "client_cert", "client_key", "host", "proxy", "context"])
+def test_content_in_the_wrong_place_is_not_echoed(shop, plane, option, monkeypatch):
+    def resolve(host, *rest, real=socket.getaddrinfo):
+        if host != "127.0.0.1":
+            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+        return real(host, *rest)
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve)
+    monkeypatch.setattr(Pace, "retry_unanswered", lambda *_arguments: False)
+    packed = encoded(plane.kubeconfig().read_text())
+    variable = f"K8S_AUTH_{option.upper()}"
+    values = ["hunter2", "/hunter2/a+b==", "sha256~hunter2", "a:hunter2@b:c", "token: hunter2", "a: [\nhunter2"]
+    values += ["-----BEGIN KEY-----\nhunter2\n", "hunter2\0", packed, f"{packed[:76]}\n{packed[76:]}"]
+    for value in values:
+        from_option = shop.info(kind="ConfigMap", **{option: value}, fails=True)
+        shop.environ[variable] = value
+        from_variable = shop.info(kind="ConfigMap", fails=True)
+        del shop.environ[variable]
+
+        assert not re.search(f"(?i)hunter2|{re.escape(packed[:20])}", f"{from_option}{from_variable}")
 
 
 def test_an_oidc_provider_sends_its_token(shop, plane):
@@ -227,11 +260,11 @@ def test_a_hang_up_on_one_connection_does_not_break_another(plane):
     endpoint = Endpoint(plane.url, ca_pem=plane.ca.read_text())
     headers = (("Authorization", "Bearer admin-token"), ("Content-Type", "application/json"))
     read = Request("GET", "/api/v1/namespaces/default/configmaps", headers, None, 30)
-    with closing(DirectLink(endpoint, 30)) as first, closing(DirectLink(endpoint, 30)) as second:
-        assert first.send(read).status == second.send(read).status == 200
+    with closing(Pool(1)) as first, closing(Pool(1)) as second:
+        assert first.send(endpoint, read).status == second.send(endpoint, read).status == 200
 
-        assert first.send(read._replace(method="POST", body=b"x" * 20_000_000)).status == 413
-        assert second.send(read).status == 200
+        assert first.send(endpoint, read._replace(method="POST", body=b"x" * 20_000_000)).status == 413
+        assert second.send(endpoint, read).status == 200
 
 
 def test_an_address_with_no_server_fails_with_a_remedy(who):

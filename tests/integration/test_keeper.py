@@ -9,7 +9,6 @@ import pytest
 
 from ansible_collections.kubeplan.core.plugins.module_utils._wire import kept, pool
 from ansible_collections.kubeplan.core.plugins.module_utils._wire.keeper import MOST_CHANNELS
-from ansible_collections.kubeplan.core.plugins.module_utils._wire.messages import Endpoint
 from support import proxy
 from support.controlplane import Authority
 from support.playbooks import BIN, Playbooks, info, managed
@@ -49,7 +48,7 @@ def test_the_keeper_ends_with_a_run_that_is_killed(ansible, shop, gate):
         running.kill()
 
     # Sooner than an idle connection would be closed.
-    eventually(lambda: not gate.open_sockets, seconds=pool.IDLE_SECONDS - 5)
+    eventually(lambda: not gate.open_sockets, seconds=pool.LIFETIME_SECONDS - 5)
 
 
 def test_a_callback_that_never_closes_its_file_loses_nothing_at_exit(ansible, shop):
@@ -121,8 +120,8 @@ def test_a_connection_that_falls_silent_is_replaced(shop, gate, swallowed):
     assert gate.accepted == 1
 
 
-def test_a_connection_is_not_used_after_it_has_been_idle_too_long(shop, gate, monkeypatch):
-    monkeypatch.setattr(pool, "IDLE_SECONDS", -1)
+def test_a_connection_is_not_used_once_it_is_too_old(shop, gate, monkeypatch):
+    monkeypatch.setattr(pool, "LIFETIME_SECONDS", -1)
 
     shop.run(definition=config_map())
 
@@ -144,14 +143,14 @@ def test_a_task_connects_itself_when_the_keeper_cannot_serve(shop, gate, keeper,
     with ExitStack() as held:
         if trouble == "full":
             for _ in range(MOST_CHANNELS):
-                held.enter_context(closing(keeper.link(Endpoint(gate.url))))
+                held.enter_context(closing(keeper.open_channel()))
         else:
             os.kill(keeper.process.pid, signal.SIGKILL if trouble == "dead" else signal.SIGSTOP)
             monkeypatch.setattr(kept, "_ACCEPT_SECONDS", 0.2)
 
         assert shop.run(definition=config_map())["changed"]
         # The keeper would have held its connection open.
-        eventually(lambda: not gate.open_sockets, seconds=pool.IDLE_SECONDS - 5)
+        eventually(lambda: not gate.open_sockets, seconds=pool.LIFETIME_SECONDS - 5)
 
 
 @pytest.mark.usefixtures("keeper")

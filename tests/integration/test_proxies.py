@@ -1,5 +1,6 @@
 """Reaching the cluster through each kind of proxy."""
 
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -71,3 +72,36 @@ def test_the_systems_cas_vouch_for_an_https_proxy_but_not_for_the_server(shop, h
 
     assert shop.run(**task)["changed"]
     assert "Give the cluster's CA" in shop.run(**task, ca_cert=Authority().pem, fails=True)["msg"]
+
+
+def test_the_proxy_resolves_the_servers_name(shop, tunnel):
+    host = f"https://localhost:{shop.plane.port}"
+
+    assert shop.run(definition=config_map(), host=host, api_key="admin-token", **through(tunnel))["changed"]
+    assert set(tunnel.names) == {"localhost"}
+
+
+def test_the_environments_proxy_is_used_on_request(shop):
+    # A spelling of the loopback address that is not exempt, and a port at which nothing listens.
+    with Tunnel(shop.plane) as tunnel, socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"127.1:{closed.getsockname()[1]}"
+        shop.environ.update(HTTPS_PROXY=tunnel.url, NO_PROXY="127.1:1")
+        task = {"definition": config_map(), "host": address, "api_key": "admin-token", "validate_certs": False}
+
+        assert "HTTPS_PROXY is set and was not used" in shop.run(**task, fails=True)["msg"]
+        assert shop.run(**task, proxy="environment")["changed"]
+        shop.environ["NO_PROXY"] = address
+        assert "refused" in shop.run(**task, proxy="environment", fails=True)["msg"]
+
+
+def test_a_plain_server_is_reached_through_a_forwarding_proxy(shop, gate):
+    def forward(exchange):
+        exchange.path = exchange.path.removeprefix("http://127.0.0.1:1")
+        exchange.forward()
+
+    gate.on(lambda request: request.headers["Host"] == "127.0.0.1:1", forward, times=None)
+    with_login = gate.url.replace("//", "//a:b%40@")
+
+    assert shop.run(definition=config_map(), host="http://127.0.0.1:1", proxy=with_login)["changed"]
+    assert {request.headers["Proxy-Authorization"] for request in gate.requests} == {"Basic YTpiQA=="}

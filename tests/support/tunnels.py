@@ -20,6 +20,8 @@ class Tunnel(LoopbackServer):
         self.plane = plane
         self.url = f"{scheme}://{LOOPBACK}:{self.port}"
         self.logins: list[str | None] = []
+        # The host names that it was asked for.
+        self.names: list[str] = []
         self.authority = Authority()
         if scheme == "https":
             self.serve_tls(self.authority)
@@ -39,6 +41,7 @@ class _Relay(KeepAliveHandler):
 class _Connect(_Relay):
     def do_CONNECT(self) -> None:  # noqa: N802 - http.server's name
         self.server.logins.append(self.headers["Proxy-Authorization"])
+        self.server.names.append(self.path.rpartition(":")[0])
         self.send_head(200, [])
         self.relay()
 
@@ -50,7 +53,7 @@ class _Socks(_Relay):
         self.wfile.write(b"\x05\x00")  # No login is needed.
         *_request, address_type = self.rfile.read(4)
         address_length = 4 if address_type == _SOCKS_IPV4 else self.rfile.read(1)[0]
-        self.rfile.read(address_length + 2)
+        self.server.names.append(self.rfile.read(address_length + 2)[:-2].decode("latin-1"))
         self.server.logins.append(None)
         self.wfile.write(b"\x05\x00\x00\x01" + bytes(6))  # Granted.
         self.relay()

@@ -39,16 +39,20 @@ class ApiError(KubeplanError):
         )
 
     @classmethod
-    def of(cls, answer: Response, uncertain: bool = False) -> ApiError:
+    def of(cls, answer: Response, uncertain: bool = False, has_audit_ids: bool = True) -> ApiError:
+        """`has_audit_ids` says that the server's answers are known to arrive with their Audit-Id header."""
         try:
             body = answer.json()
         except KubeplanError:
             body = {}
         if body.get("kind") == "Status":
             return cls(answer.status, body, uncertain)
-        # For an unknown API group the server says "404 page not found", as Traefik does, but with an Audit-Id.
-        said = str(body.get("message") or answer.data[:_MOST_READ].decode(errors="replace"))
-        return cls(answer.status, _one_line(said), uncertain, from_server="audit-id" in answer.headers)
+        said = _one_line(str(body.get("message") or answer.data[:_MOST_READ].decode(errors="replace")))
+        # The server has these words and no Status for an unknown API group. Traefik has them for an unknown route.
+        from_server = said == "404 page not found" and ("audit-id" in answer.headers or not has_audit_ids)
+        return cls(
+            answer.status, said, uncertain, from_server or (answer.status != 404 and "audit-id" in answer.headers)
+        )
 
     def is_race_on(self, name: str) -> bool:
         """Whether someone has changed, created or deleted the named object since it was read."""

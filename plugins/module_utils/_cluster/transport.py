@@ -12,27 +12,31 @@ from contextlib import closing, suppress
 from functools import lru_cache
 from itertools import count
 from typing import Any
-from urllib.parse import quote, urlencode, urlsplit
+from urllib.parse import parse_qsl, quote, urlencode, urljoin, urlsplit
 
+from .._connection.addresses import origin_of
 from .._connection.credentials import Login
-from .._connection.settings import Settings, bypasses_proxy
+from .._connection.settings import Settings
 from .._core.errors import KubeplanError
+from .._core.paths import printable
 from .._core.values import Json
 from .._wire.kept import KEEPER
-from .._wire.messages import CONNECT_SECONDS, Endpoint, Headers, Link, NoAnswerError, Request, Response
-from .._wire.pool import Pool, own_link
+from .._wire.messages import CONNECT_SECONDS, Endpoint, Headers, NoAnswerError, Request, Response
+from .._wire.pool import Pool, stream
 from .answers import ApiError, UnreachableError
 from .pacing import Pace
 
 _MOST_RENEWALS = 2
-# Enough for a small task. One with many requests makes its other connections itself.
-_MOST_KEPT_LINKS = 4
+_MOST_REDIRECTS = 5
+# After this many, the detour has cost as much as the handshakes, and the task is better off connecting itself.
+_MOST_KEPT_REQUESTS = 64
 _USUAL_HEADERS = {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "kubeplan"}
 _REMEDIES = {
     None: "Check the address, the network and any proxy.",
     "server": "Give the cluster's CA as ca_cert, or in the kubeconfig.",
     "proxy": "Add the proxy's CA to ca_cert, or to the system's.",
 }
+_UNENCRYPTED = "The token or password is sent unencrypted, as the server's address starts with http://. Use https://."
 _WARNING = re.compile(r'299 \S+ "((?:[^"\\]|\\.)*)"')
 # Apply bodies are parsed as YAML, which alters or refuses these when raw, and refuses escaped surrogate pairs.
 _NEEDS_ESCAPE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
@@ -54,27 +58,19 @@ def _encode_query(pairs: tuple[tuple[str, Any], ...]) -> str:
 
 class Transport:
     def __init__(self, settings: Settings, concurrency: int, timeout: float) -> None:
-        try:
-            address = urlsplit(settings.server)
-            usable = address.scheme in ("http", "https") and address.hostname and address.port != 0
-        except ValueError:
-            usable = False
-        if not usable or address.username:
-            raise KubeplanError("host must be a URL such as https://cluster.example.com:6443, with no user name in it.")
-        for header, value in settings.impersonation:
-            if not value.isprintable():
-                raise KubeplanError(f"The name for {header} holds a line break or a control character. Remove it.")
+        address = urlsplit(settings.server)
         self._settings = settings
         self._timeout = timeout
         self._pace = Pace(concurrency)
         # A gateway such as Rancher's serves each cluster under a path.
         self._prefix = quote(address.path, safe="/%:@!$&'()*+,;=")
-        self._proxy = None if bypasses_proxy(address.hostname or "", settings.no_proxy) else settings.proxy
+        self._origin = f"{address.scheme}://{address.netloc}"
         # Compression costs more than it saves on loopback.
         self._compress = address.hostname not in ("127.0.0.1", "localhost", "::1")
-        self._pool = Pool(concurrency, self._new_link)
+        self._pool = Pool(concurrency)
         self._route = lru_cache(maxsize=16)(self._new_route)
-        self._links_made = count()
+        self._requests = count()
+        self._has_audit_ids = False
         self._lock = threading.Lock()
         # The server's Warning headers, each with the objects that it was about.
         self.warnings: dict[str, set[str]] = {}
@@ -99,7 +95,7 @@ class Transport:
             try:
                 with self._pace:
                     sent_at = time.monotonic()
-                    answer = self._pool.send(endpoint, Request(method, target, all_headers, data, self._timeout))
+                    answer = self._send(endpoint, Request(method, target, all_headers, data, self._timeout))
             except NoAnswerError as error:
                 uncertain |= error.sent
                 cause = "unanswered" if error.sent else "unconnected"
@@ -108,11 +104,16 @@ class Transport:
                 tries[cause] += 1
                 continue
             self._pace.answered()
+            self._has_audit_ids |= "audit-id" in answer.headers
             if about is not None and "warning" in answer.headers:
                 self._keep_warnings(answer, about)
             if answer.status < 300 or answer.status == 304:
                 return answer
-            refusal = ApiError.of(answer, uncertain)
+            if answer.status < 400:
+                target = self._redirected(answer, path, target, tries["redirected"])
+                tries["redirected"] += 1
+                continue
+            refusal = ApiError.of(answer, uncertain, self._has_audit_ids)
             if not self._retry(refusal, answer, login, tries):
                 raise refusal
             uncertain |= refusal.status >= 500
@@ -121,16 +122,21 @@ class Transport:
         """A watch's events. It ends quietly when its time is up or its connection breaks."""
         target = self._target(path, {**query, "watch": "true", "timeoutSeconds": seconds})
         endpoint, headers = self._route(self._settings.credentials.current(), (("Accept-Encoding", "identity"),))
-        request = Request("GET", target, headers, None, seconds + CONNECT_SECONDS)
-        with suppress(NoAnswerError), closing(own_link(endpoint, request.seconds)) as link:
-            pieces = link.stream(request)
-            head = next(pieces)
-            if head.status >= 300:
-                raise ApiError.of(head._replace(data=b"".join(piece.data for piece in pieces)))
-            pending = b""
-            for piece in pieces:
-                *lines, pending = (pending + piece.data).split(b"\n")
-                yield from (head._replace(data=line).json() for line in lines if line.strip())
+        for redirects in count():
+            request = Request("GET", target, headers, None, seconds + CONNECT_SECONDS)
+            with suppress(NoAnswerError), closing(stream(endpoint, request)) as pieces:
+                head = next(pieces)
+                if head.status >= 400:
+                    answer = head._replace(data=b"".join(piece.data for piece in pieces))
+                    raise ApiError.of(answer, has_audit_ids=self._has_audit_ids)
+                if head.status >= 300:
+                    target = self._redirected(head, path, target, redirects)
+                    continue
+                pending = b""
+                for piece in pieces:
+                    *lines, pending = (pending + piece.data).split(b"\n")
+                    yield from (head._replace(data=line).json() for line in lines if line.strip())
+            return
 
     def close(self) -> None:
         self._pool.close()
@@ -145,9 +151,26 @@ class Transport:
             return self._pace.retry_throttled(attempt, answer.headers.get("retry-after"))
         return refusal.is_transient and self._pace.retry_error(attempt, answer.headers.get("retry-after"))
 
-    def _new_link(self, endpoint: Endpoint, seconds: float) -> Link:
-        kept = KEEPER.link(endpoint) if next(self._links_made) < _MOST_KEPT_LINKS else None
-        return kept or own_link(endpoint, seconds)
+    def _send(self, endpoint: Endpoint, request: Request) -> Response:
+        kept = KEEPER.send(endpoint, request) if next(self._requests) < _MOST_KEPT_REQUESTS else None
+        return kept or self._pool.send(endpoint, request)
+
+    def _redirected(self, answer: Response, path: str, target: str, redirects: int) -> str:
+        """Only the same request at the same server is followed: another could leak the token, or lose a dryRun."""
+        asked, place = urlsplit(self._origin + target), "an invalid address"
+        with suppress(ValueError):
+            new = urlsplit(urljoin(asked.geturl(), answer.headers.get("location", "")))
+            place = printable(f"{new.scheme}://{new.netloc.rpartition('@')[2]}{new.path}"[:200])
+            same = origin_of(new) == origin_of(asked) and new.path.rstrip("/").endswith(path)
+            same = same and set(parse_qsl(asked.query)) <= set(parse_qsl(new.query))
+            if same and answer.status in (301, 302, 307, 308) and redirects < _MOST_REDIRECTS:
+                return new._replace(scheme="", netloc="", fragment="").geturl()
+        raise KubeplanError(
+            f"The request was redirected to {place} (HTTP {answer.status}), which is not followed. Set host, or the "
+            "kubeconfig's server, to the API server's own address. If that is a sign-in page, renew the credentials.",
+            status=answer.status,
+            error=answer.status,
+        )
 
     def _target(self, path: str, query: Mapping[str, Any] | None) -> str:
         return self._prefix + path + (_encode_query(tuple(query.items())) if query else "")
@@ -157,10 +180,12 @@ class Transport:
         settings = self._settings
         trust = settings.verify, settings.ca_pem, settings.tls_server_name
         proxy_headers = tuple(settings.proxy_headers.items())
-        endpoint = Endpoint(settings.server, *trust, login.certificate, login.key, self._proxy, proxy_headers)
+        endpoint = Endpoint(self._origin, *trust, login.certificate, login.key, settings.proxy, proxy_headers)
         headers = {**_USUAL_HEADERS, "Accept-Encoding": "gzip" if self._compress else "identity", **dict(extra)}
         if login.authorization:
             headers["Authorization"] = login.authorization
+            if self._origin.startswith("http:") and _UNENCRYPTED not in settings.warnings:
+                settings.warnings.append(_UNENCRYPTED)
         return endpoint, (*headers.items(), *settings.impersonation)
 
     def _keep_warnings(self, answer: Response, about: str) -> None:
@@ -169,5 +194,9 @@ class Transport:
                 self.warnings.setdefault(re.sub(r"\\(.)", r"\1", quoted), set()).add(about)
 
     def _unreachable(self, error: NoAnswerError) -> UnreachableError:
-        remedy = _REMEDIES[error.distrust]
-        return UnreachableError(f"No answer from {self._settings.server}: {error.cause}. {remedy}")
+        settings = self._settings
+        route = " through the proxy" if settings.proxy else ""
+        hint = "" if error.distrust == "proxy" else settings.proxy_hint
+        return UnreachableError(
+            f"No answer from {settings.label}{route}: {error.cause}. {_REMEDIES[error.distrust]}{hint}"
+        )

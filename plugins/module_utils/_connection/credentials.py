@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import json
 import os
+import re
 import subprocess
 import threading
 from collections.abc import Callable, Mapping
@@ -14,6 +15,7 @@ from .._core.errors import KubeplanError
 from .._core.values import Json, dig
 
 EXEC_TIMEOUT_SECONDS = 300
+_LONGEST_PATH = 4096
 
 
 class Login(NamedTuple):
@@ -57,12 +59,22 @@ class Credentials:
 
 
 def read_text(path: str, purpose: str) -> str:
+    if not os.path.exists(path):
+        raise KubeplanError(f"{purpose}: {no_such_file(path)}.")
     try:
         with open(path, "rb") as file:
             data = file.read()
     except OSError as error:
         raise KubeplanError(f"{purpose}: {path} cannot be read: {error.strerror}.") from None
     return data.decode(json.detect_encoding(data), errors="replace")
+
+
+def no_such_file(path: str) -> str:
+    """Names only as much of the path as exists. The rest may be a key or a token that was given in a path's place."""
+    folder = path[:_LONGEST_PATH]
+    while folder.strip(os.sep) and not os.path.isdir(folder):
+        folder = os.path.dirname(folder)
+    return f"no such file under {folder}" if folder.strip(os.sep) else "no such file"
 
 
 def exec_login(plugin: Json, cluster: Json, environ: Mapping[str, str]) -> Login:
@@ -85,17 +97,27 @@ def exec_login(plugin: Json, cluster: Json, environ: Mapping[str, str]) -> Login
     except OSError as error:
         hint = plugin.get("installHint") or "Install it where the task runs."
         raise KubeplanError(f"{subject} could not be run: {error.strerror}. {hint}") from None
-    except subprocess.TimeoutExpired:
-        raise KubeplanError(f"{subject} did not finish in {EXEC_TIMEOUT_SECONDS} seconds.") from None
+    except subprocess.TimeoutExpired as error:
+        raise KubeplanError(
+            f"{subject} did not finish in {EXEC_TIMEOUT_SECONDS} seconds{_said(error.stderr)}"
+        ) from None
     if done.returncode:
-        said = done.stderr.decode(errors="replace").strip()[-1000:]
-        raise KubeplanError(f"{subject} failed with exit code {done.returncode}: {said}")
+        raise KubeplanError(f"{subject} failed with exit code {done.returncode}{_said(done.stderr)}")
     try:
         status = dig(json.loads(done.stdout), "status")
     except ValueError:
         status = None
     token, certificate = dig(status, "token"), dig(status, "clientCertificateData")
     if not (token or certificate):
-        raise KubeplanError(f"{subject} printed no ExecCredential with a token or a client certificate.")
+        raise KubeplanError(
+            f"{subject} printed no ExecCredential with a token or a client certificate{_said(done.stderr)}"
+        )
     login = bearer_login(token) if token else Login()
     return login._replace(certificate=certificate, key=dig(status, "clientKeyData"))
+
+
+def _said(stderr: bytes | None) -> str:
+    """The end of a sentence that quotes a plugin, less the colours and whatever is long enough to be a token."""
+    text = re.sub(r"\x1b\[[0-9;]*\w", "", (stderr or b"").decode(errors="replace")).strip()
+    text = re.sub(r"(?s)-----BEGIN.*?(-----END[ A-Z]*-----|$)|[\w~+=-]{40,}[\w~+=./-]*", "[hidden]", text)
+    return f": {text[-1000:]}" if text else "."

@@ -9,14 +9,19 @@ import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import quote
 
 from .._core.errors import KubeplanError, did_you_mean
 from .._core.libraries import yaml
 from .._core.values import Json, dig, without
 from .._manifests.reader import yaml_loader
-from .credentials import Credentials, Login, basic_login, bearer_login, exec_login, read_text
+from .credentials import Credentials, Login, basic_login, bearer_login, exec_login, no_such_file, read_text
+
+BASE64_HINT = "Content in base64 needs the b64decode filter first."
 
 _FILE_FIELDS = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
+_COLLECTIONS = {"as-groups": list, "as-user-extra": dict, "auth-provider": dict, "exec": dict, "extensions": list}
+_TEXT_FIELDS = (*_FILE_FIELDS, "server", "proxy-url", "tls-server-name", "namespace", "token", "username", "password")
 _EXEC_EXTENSION = "client.authentication.k8s.io/exec"
 
 
@@ -36,7 +41,9 @@ class Context:
 
     @property
     def verify(self) -> bool:
-        return self.cluster.get("insecure-skip-tls-verify") not in (True, "true")
+        """A CA that is named is checked. kubectl refuses one beside insecure-skip-tls-verify."""
+        names_ca = self.cluster.get("certificate-authority") or self.cluster.get("certificate-authority-data")
+        return bool(names_ca) or self.cluster.get("insecure-skip-tls-verify") not in (True, "true")
 
     @property
     def tls_server_name(self) -> str | None:
@@ -50,7 +57,12 @@ class Context:
     def impersonation(self) -> list[tuple[str, str]]:
         single = [("Impersonate-User", self.user.get("as")), ("Impersonate-Uid", self.user.get("as-uid"))]
         groups = [("Impersonate-Group", group) for group in self.user.get("as-groups") or []]
-        return [(header, str(value)) for header, value in single + groups if value]
+        extras = [
+            (f"Impersonate-Extra-{quote(str(key), safe='')}", value)
+            for key, values in (self.user.get("as-user-extra") or {}).items()
+            for value in (values if isinstance(values, list) else [values])
+        ]
+        return [(header, str(value)) for header, value in single + groups + extras if value]
 
     def ca_pem(self) -> str | None:
         return _data_or_file(self.cluster, "certificate-authority")
@@ -60,11 +72,9 @@ class Context:
 
     def _login(self) -> Login:
         user = self.user
-        if user.get("tokenFile"):
-            login = bearer_login(read_text(user["tokenFile"], "tokenFile"))
-        elif user.get("token"):
-            login = bearer_login(user["token"])
-        elif isinstance(user.get("exec"), dict):
+        if user.get("tokenFile") or user.get("token"):
+            login = bearer_login(self._token())
+        elif user.get("exec"):
             login = exec_login(user["exec"], self._cluster_for_plugin(), self.environ)
         elif user.get("auth-provider"):
             login = self.provider_login()
@@ -77,6 +87,18 @@ class Context:
         return login._replace(
             certificate=_data_or_file(user, "client-certificate"), key=_data_or_file(user, "client-key")
         )
+
+    def _token(self) -> str:
+        """The file's, which is the fresher one, unless it cannot be read or is empty."""
+        token, path = self.user.get("token") or "", self.user.get("tokenFile")
+        try:
+            token = (read_text(path, "kubeconfig: tokenFile").strip() if path else "") or token
+        except KubeplanError:
+            if not token:
+                raise
+        if not token:
+            raise KubeplanError(f"kubeconfig: the tokenFile {path} is empty. Log in again.")
+        return str(token)
 
     def _cluster_for_plugin(self) -> Json:
         cluster = without(self.cluster, "extensions", "certificate-authority")
@@ -95,6 +117,11 @@ def _data_or_file(entry: Json, name: str) -> str | None:
         except (ValueError, TypeError):
             raise KubeplanError(f"kubeconfig: {name}-data is not PEM text in base64.") from None
     return read_text(entry[name], f"kubeconfig: {name}") if entry.get(name) else None
+
+
+def is_blank(path: str) -> bool:
+    """Whether a file names nothing, as is left by `touch` or by deleting the last context."""
+    return not any(config.get(key) for _path, config in _read_configs([path]) for key in ("clusters", "contexts"))
 
 
 def load_context(kubeconfig: Any, name: str | None, environ: Mapping[str, str], persist: bool = False) -> Context:
@@ -125,7 +152,10 @@ def _read_configs(kubeconfig: Any) -> list[tuple[str, Json]]:
     paths = [os.path.expanduser(path) for name in names for path in name.split(os.pathsep) if path]
     configs = [(p, _parse(f"kubeconfig {p}", read_text(p, "kubeconfig"))) for p in paths if os.path.exists(p)]
     if not configs:
-        raise KubeplanError(f"kubeconfig: could not find {', '.join(paths)}, so no cluster is configured.")
+        raise KubeplanError(
+            f"kubeconfig (or K8S_AUTH_KUBECONFIG, or KUBECONFIG): {no_such_file(next(iter(paths), ''))}, so no "
+            f"cluster is configured. Give a path, or the kubeconfig itself. {BASE64_HINT}"
+        )
     return configs
 
 
@@ -135,12 +165,14 @@ def _parse(label: str, text: str) -> Json:
     except ValueError:
         try:
             config = yaml.load(text, yaml_loader()) or {}
-        except yaml.YAMLError as error:
+        except (yaml.YAMLError, ValueError) as error:
             # The parser's own message can quote a line, and so a token.
             mark = getattr(error, "problem_mark", None)
             raise KubeplanError(f"{label}: invalid YAML{f' at line {mark.line + 1}' if mark else ''}.") from None
     if not isinstance(config, dict):
-        raise KubeplanError(f"{label}: not a kubeconfig. Expected a map with clusters, users and contexts.")
+        raise KubeplanError(
+            f"{label}: not a kubeconfig. Expected a map with clusters, users and contexts. {BASE64_HINT}"
+        )
     return config
 
 
@@ -152,16 +184,26 @@ def _entry(configs: list[tuple[str, Json]], section: str, name: Any, label: str)
             names.append(str(dig(item, "name")))
             if names[-1] == str(name):
                 entry = item.get(section)
-                return _anchored(entry if isinstance(entry, dict) else {}, os.path.dirname(path))
+                return _anchored(_checked(entry if isinstance(entry, dict) else {}, label), os.path.dirname(path))
     known = did_you_mean(str(name), names) or f" It has: {', '.join(names) or 'none'}."
-    raise KubeplanError(f"{label.strip()} has no {section} named {name}.{known}")
+    # A context's name may come from an option, and so be anything.
+    wanted = "of that name" if section == "context" else f"named {name}"
+    raise KubeplanError(f"{label.strip()} has no {section} {wanted}.{known}")
+
+
+def _checked(entry: Json, label: str) -> Json:
+    for name, kind in _COLLECTIONS.items():
+        if entry.get(name) and not isinstance(entry[name], kind):
+            raise KubeplanError(f"{label.strip()}: {name} must be a {'list' if kind is list else 'map'}.")
+    for name in _TEXT_FIELDS:
+        if isinstance(entry.get(name), (dict, list)):
+            raise KubeplanError(f"{label.strip()}: {name} must be a string.")
+    return {**entry, **{name: str(entry[name]) for name in _TEXT_FIELDS if entry.get(name)}}
 
 
 def _anchored(entry: Json, folder: str) -> Json:
     """Paths in a kubeconfig are relative to its own folder."""
-    files = {
-        name: os.path.join(folder, os.path.expanduser(str(entry[name]))) for name in _FILE_FIELDS if entry.get(name)
-    }
+    files = {name: os.path.join(folder, os.path.expanduser(entry[name])) for name in _FILE_FIELDS if entry.get(name)}
     command = dig(entry, "exec", "command")
     if isinstance(command, str) and os.sep in command:
         return {**entry, **files, "exec": {**entry["exec"], "command": os.path.join(folder, command)}}

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import ipaddress
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import urlsplit
 
 from .._core.errors import KubeplanError
 from .._core.values import Json, digest
-from .credentials import Credentials, Login, basic_login, bearer_login, read_text
-from .kubeconfig import Context, load_context
+from .addresses import bypasses_proxy, proxy_url, proxy_variable, server_url
+from .credentials import Credentials, Login, basic_login, bearer_login, no_such_file, read_text
+from .kubeconfig import BASE64_HINT, Context, is_blank, load_context
 
 SERVICE_ACCOUNT_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount"
 
@@ -45,11 +46,14 @@ class Settings:
     verify: bool = True
     ca_pem: str | None = None
     tls_server_name: str | None = None
+    # The proxy that this server is reached through, after no_proxy.
     proxy: str | None = None
-    no_proxy: str = ""
     proxy_headers: dict[str, str] = field(default_factory=dict)
     impersonation: list[tuple[str, str]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # For messages: what to call the server, and a sentence on a proxy that kubectl would have used.
+    label: str = "the server"
+    proxy_hint: str = ""
 
     @property
     def cache_key(self) -> str:
@@ -60,53 +64,81 @@ def load_settings(options: Mapping[str, Any], environ: Mapping[str, str]) -> Set
     given = _with_variables(options, environ)
     explicit = _explicit_credentials(given)
     self_sufficient = given["host"] and explicit and not (given["kubeconfig"] or given["context"])
-    context = Context() if self_sufficient else _ambient_context(given, environ)
-    server = (given["host"] or context.server or "").strip().rstrip("/")
-    if not server:
+    warnings: list[str] = []
+    context = Context() if self_sufficient else _ambient_context(given, environ, warnings)
+    written = (given["host"] or context.server or "").strip()
+    if not written:
         raise KubeplanError(
             "No cluster is configured. Set kubeconfig, or host and api_key (or K8S_AUTH_KUBECONFIG, KUBECONFIG, "
             "or K8S_AUTH_HOST and K8S_AUTH_API_KEY). There is no ~/.kube/config, and this is not a Pod."
         )
-    groups = given["impersonate_groups"] or []
-    impersonation = [("Impersonate-User", given["impersonate_user"])] if given["impersonate_user"] else []
-    impersonation += [
-        ("Impersonate-Group", g.strip()) for g in (groups.split(",") if isinstance(groups, str) else groups)
-    ]
+    server = server_url(written)
+    address = urlsplit(server)
+    # A bare word in host may be a token.
+    label = f"{address.scheme}://{address.netloc}" if "://" in written or address.port else "the host that was given"
+    for option in () if self_sufficient else ("kubeconfig", "context", "host"):
+        if options.get(option) in ("", [], {}):
+            warnings.append(f"{option} is empty, so it counts as not given, and the task goes to {label}.")
     proxy_headers = {
         name: (options.get("proxy_headers") or {}).get(name) or environ.get(f"K8S_AUTH_PROXY_HEADERS_{name.upper()}")
         for name in _PROXY_HEADERS
     }
-    settings = Settings(
-        server=server if "://" in server else f"https://{server}",
+    proxy, proxy_hint = _proxy(server, given, context, environ)
+    return Settings(
+        server=server,
         credentials=explicit or context.credentials(),
         namespace=context.namespace or "default",
-        verify=context.verify if given["validate_certs"] is None else given["validate_certs"],
+        verify=_verifies(options, given, context, warnings),
         ca_pem=_pem("ca_cert", given["ca_cert"]) or context.ca_pem(),
         tls_server_name=context.tls_server_name,
-        proxy=given["proxy"] or context.proxy,
-        no_proxy=given["no_proxy"] or "",
+        proxy=proxy,
         proxy_headers={name: value for name, value in proxy_headers.items() if value},
-        impersonation=impersonation or context.impersonation,
+        impersonation=_impersonation(given, context),
+        warnings=warnings,
+        label=label,
+        proxy_hint=proxy_hint,
     )
-    if given["validate_certs"] is False and options.get("validate_certs") is None:
-        settings.warnings.append(
+
+
+def _verifies(options: Mapping[str, Any], given: Json, context: Context, warnings: list[str]) -> bool:
+    """The task's options decide, then their variables, then the kubeconfig. In each, naming a CA means yes."""
+    if options.get("validate_certs") is not None:
+        if options.get("ca_cert") and not options["validate_certs"]:
+            warnings.append("ca_cert is not checked, as validate_certs is false. Remove one of the two.")
+        return bool(options["validate_certs"])
+    if given["validate_certs"] is False and not options.get("ca_cert"):
+        warnings.append(
             "K8S_AUTH_VERIFY_SSL turns TLS verification off, so the server's certificate is not checked. "
             "In AWX, tick Verify SSL on the credential and give it the cluster's CA."
         )
-    return settings
+        return False
+    return bool(given["validate_certs"] or given["ca_cert"] or context.verify)
 
 
-def bypasses_proxy(host: str, no_proxy: str) -> bool:
-    for entry in filter(None, (part.strip() for part in no_proxy.split(","))):
-        domain = entry.lstrip("*.")
-        if entry == "*" or host == domain or host.endswith(f".{domain}"):
-            return True
-        try:
-            if ipaddress.ip_address(host) in ipaddress.ip_network(entry, strict=False):
-                return True
-        except ValueError:
-            continue
-    return False
+def _proxy(server: str, given: Json, context: Context, environ: Mapping[str, str]) -> tuple[str | None, str]:
+    """The proxy to use, and a hint if the environment names one that is not used."""
+    if bypasses_proxy(server, given["no_proxy"] or ""):
+        return None, ""
+    if given["proxy"] and given["proxy"] != "environment":
+        return proxy_url(given["proxy"], "proxy"), ""
+    if context.proxy:
+        return proxy_url(context.proxy, "The kubeconfig's proxy-url"), ""
+    if not (variable := proxy_variable(server, environ)):
+        return None, ""
+    if given["proxy"]:
+        return proxy_url(environ[variable], variable), ""
+    return None, f" {variable} is set and was not used. To follow it as kubectl does, set proxy: environment."
+
+
+def _impersonation(given: Json, context: Context) -> list[tuple[str, str]]:
+    groups = given["impersonate_groups"] or []
+    headers = [("Impersonate-User", given["impersonate_user"])] if given["impersonate_user"] else []
+    headers += [("Impersonate-Group", g.strip()) for g in (groups.split(",") if isinstance(groups, str) else groups)]
+    headers = headers or context.impersonation
+    for header, value in headers:
+        if not value.isprintable():
+            raise KubeplanError(f"The name for {header} holds a line break or a control character. Remove it.")
+    return headers
 
 
 def _with_variables(options: Mapping[str, Any], environ: Mapping[str, str]) -> Json:
@@ -147,28 +179,38 @@ def _pem(option: str, value: str | None) -> str | None:
         return value or None
     path = os.path.expanduser(os.path.expandvars(value))
     if not os.path.exists(path):
-        # What is neither a path nor PEM may still be a key, so it is not quoted.
-        shown = f" {path}" if len(path) < 200 and option != "client_key" else ""
-        raise KubeplanError(f"{option}: no such file{shown}. Give a path, or the PEM text itself.")
+        raise KubeplanError(f"{option}: {no_such_file(path)}. Give a path, or the PEM text itself. {BASE64_HINT}")
     return read_text(path, option)
 
 
-def _ambient_context(given: Json, environ: Mapping[str, str]) -> Context:
+def _ambient_context(given: Json, environ: Mapping[str, str], warnings: list[str]) -> Context:
+    """Unlike kubectl, this never goes on to the Pod's own cluster from a kubeconfig that was named and is unusable."""
     kubeconfig = given["kubeconfig"] or environ.get("KUBECONFIG")
     default = os.path.join(environ.get("HOME") or os.path.expanduser("~"), ".kube", "config")
-    if kubeconfig or os.path.exists(default):
-        return load_context(kubeconfig or default, given["context"], environ, bool(given["persist_config"]))
-    if given["context"]:
-        raise KubeplanError(f"context {given['context']} needs a kubeconfig, and none is configured. Set kubeconfig.")
     host, port = environ.get("KUBERNETES_SERVICE_HOST"), environ.get("KUBERNETES_SERVICE_PORT")
-    if not (host and port and os.path.exists(f"{SERVICE_ACCOUNT_FOLDER}/token")):
+    in_pod = host and port and os.path.exists(f"{SERVICE_ACCOUNT_FOLDER}/token")
+    if not kubeconfig and os.path.exists(default):
+        if in_pod and is_blank(default):
+            warnings.append(f"{default} names no cluster, so the Pod's own service account is used.")
+        else:
+            kubeconfig = default
+    if kubeconfig:
+        return load_context(kubeconfig, given["context"], environ, bool(given["persist_config"]))
+    if given["context"]:
+        raise KubeplanError("context needs a kubeconfig, and none is configured. Set kubeconfig.")
+    if not in_pod:
         return Context()
     namespace_file = f"{SERVICE_ACCOUNT_FOLDER}/namespace"
+    namespace = read_text(namespace_file, "namespace").strip() if os.path.exists(namespace_file) else "default"
+    if (environ.get("POD_NAMESPACE") or namespace) != namespace:
+        warnings.append(
+            f"The default namespace is the service account's, {namespace}. kubectl would take POD_NAMESPACE."
+        )
     return Context(
         cluster={
-            "server": f"https://[{host}]:{port}" if ":" in host else f"https://{host}:{port}",
+            "server": f"https://[{host}]:{port}" if ":" in str(host) else f"https://{host}:{port}",
             "certificate-authority": f"{SERVICE_ACCOUNT_FOLDER}/ca.crt",
         },
         user={"tokenFile": f"{SERVICE_ACCOUNT_FOLDER}/token"},
-        namespace=read_text(namespace_file, "namespace").strip() if os.path.exists(namespace_file) else None,
+        namespace=namespace,
     )

@@ -19,5 +19,10 @@ try:
 except ImportError:
     jsonpatch = None  # type: ignore[assignment]
     MISSING.append("jsonpatch")
+try:
+    import urllib3
+except ImportError:
+    urllib3 = None  # type: ignore[assignment]
+    MISSING.append("urllib3")
 
-__all__ = ["MISSING", "jsonpatch", "yaml"]
+__all__ = ["MISSING", "jsonpatch", "urllib3", "yaml"]

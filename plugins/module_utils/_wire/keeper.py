@@ -1,7 +1,7 @@
 """The keeper: a process that holds a run's connections, since each task is a fork and a TLS session dies with it.
 
-Its standard input is a socket on which a task hands it one end of a new channel. It has no address, so only the run's
-own processes can reach it, and it ends when the last of them does. It keeps no answer and repeats no request.
+Its standard input is a socket on which a task hands it a new channel for each request. It has no address, so only the
+run's own processes can reach it, and it ends when the last of them does. It keeps no answer and repeats no request.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from typing import Any
 from .._core.errors import KubeplanError
 from .channel import ACCEPTED, ANSWERED, REFUSED, UNANSWERED, Channel
 from .messages import Endpoint, NoAnswerError, Request
-from .pool import IDLE_SECONDS, Pool
+from .pool import LIFETIME_SECONDS, Pool
 from .tls import forget_tls_contexts
 
 # Two descriptors a channel and one an idle connection stay under macOS's limit of 256. Tasks beyond connect themselves.
@@ -28,7 +28,7 @@ def serve() -> None:
     line = socket.socket(fileno=sys.stdin.fileno())
     pool, places = Pool(_MOST_IDLE), threading.Semaphore(MOST_CHANNELS)
     while True:
-        if not select.select([line], [], [], IDLE_SECONDS)[0]:
+        if not select.select([line], [], [], LIFETIME_SECONDS / 2)[0]:
             pool.close_stale()
             continue
         knock, descriptors, _flags, _address = socket.recv_fds(line, 1, 1)
@@ -45,9 +45,8 @@ def _attend(channel: Channel, pool: Pool, places: threading.Semaphore) -> None:
     try:
         with suppress(OSError):
             channel.put(ACCEPTED)
-            endpoint = Endpoint(*channel.get())
-            while True:
-                channel.put(_outcome(pool, endpoint, Request(*channel.get())))
+            endpoint, request = channel.get()
+            channel.put(_outcome(pool, Endpoint(*endpoint), Request(*request)))
     finally:
         channel.close()
         places.release()

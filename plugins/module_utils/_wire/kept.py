@@ -6,7 +6,7 @@ import os
 import socket
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from .._core.errors import KubeplanError
 from .channel import REFUSED, UNANSWERED, Channel
@@ -18,8 +18,6 @@ _PROGRAM = "import sys; sys.path[0] = sys.argv[1]; from module_utils._wire.keepe
 _ACCEPT_SECONDS = 5
 # The keeper times each request itself. This is for a keeper that hangs, and leaves room for a slow, large answer.
 _GRACE_SECONDS = 60
-# After this many, the detour has cost as much as a handshake, and the task is better off connecting itself.
-_MOST_REQUESTS = 25
 
 
 class Keeper:
@@ -54,7 +52,7 @@ class Keeper:
         if line:
             line.close()
 
-    def link(self, endpoint: Endpoint) -> KeptLink | None:
+    def open_channel(self) -> Channel | None:
         if not (line := self._line):
             return None
         ours, theirs = socket.socketpair()
@@ -63,39 +61,28 @@ class Keeper:
             with theirs:
                 socket.send_fds(line, [b"\n"], [theirs.fileno()])
             channel.get(_ACCEPT_SECONDS)
-            channel.put(tuple(endpoint))
         except OSError:
             channel.close()
             self.leave()
             return None
-        return KeptLink(self, channel)
+        return channel
 
-
-class KeptLink:
-    def __init__(self, keeper: Keeper, channel: Channel) -> None:
-        self._keeper = keeper
-        self._channel = channel
-        self._requests = 0
-
-    def send(self, request: Request) -> Response:
-        self._requests += 1
+    def send(self, endpoint: Endpoint, request: Request) -> Response | None:
+        """None if the keeper cannot serve, in which case nothing was sent."""
+        if not (channel := self.open_channel()):
+            return None
         try:
-            self._channel.put(tuple(request))
-            outcome, details = self._channel.get(request.seconds + _GRACE_SECONDS)
+            with closing(channel):
+                channel.put((tuple(endpoint), tuple(request)))
+                outcome, details = channel.get(request.seconds + _GRACE_SECONDS)
         except OSError as error:
-            self._keeper.leave()
+            self.leave()
             raise NoAnswerError(str(error), sent=True) from None
         if outcome == UNANSWERED:
             raise NoAnswerError(*details)
         if outcome == REFUSED:
             raise KubeplanError(details)
         return Response(*details)
-
-    def is_usable(self) -> bool:
-        return self._requests < _MOST_REQUESTS
-
-    def close(self) -> None:
-        self._channel.close()
 
 
 KEEPER = Keeper()

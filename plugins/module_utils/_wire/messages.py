@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple
 
 from .._core.errors import KubeplanError
 
@@ -15,6 +15,7 @@ Headers = tuple[tuple[str, str], ...]
 class Endpoint(NamedTuple):
     """All that decides whom a connection reaches and who it says we are. Only equal endpoints share one."""
 
+    # The scheme, host and port.
     server: str
     verify: bool = True
     ca_pem: str | None = None
@@ -57,13 +58,3 @@ class NoAnswerError(Exception):
     def __init__(self, cause: str, sent: bool, distrust: Literal["server", "proxy"] | None = None) -> None:
         super().__init__(cause, sent, distrust)
         self.cause, self.sent, self.distrust = cause, sent, distrust
-
-
-class Link(Protocol):
-    """One connection, for one request at a time. After an error it can only be closed."""
-
-    def send(self, request: Request) -> Response: ...
-
-    def is_usable(self) -> bool: ...
-
-    def close(self) -> None: ...

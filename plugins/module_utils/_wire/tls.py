@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import errno
 import os
-import re
 import ssl
 import tempfile
 import threading
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from .._core.errors import KubeplanError
@@ -17,27 +17,36 @@ from .messages import Endpoint, NoAnswerError
 _building = threading.Lock()
 
 
+class _Socket(ssl.SSLSocket):
+    def sendall(self, *args: Any) -> None:
+        try:
+            super().sendall(*args)
+        except (ConnectionError, ssl.SSLError):
+            clear_tls_errors()
+            # A server that refuses a large body may hang up on it, having said why. After this, urllib3 reads on.
+            raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from None
+
+
 class _NamedContext(ssl.SSLContext):
     """Knows whose name the certificate must bear. urllib3 before 2 passes none on if the name is an IP address."""
 
-    peer_name: str
+    sslsocket_class = _Socket
+    expected_name: str
+    party: Literal["server", "proxy"]
 
-    def wrap_socket(self, *args: Any, **options: Any) -> ssl.SSLSocket:
-        return super().wrap_socket(*args, **{**options, "server_hostname": self.peer_name})
-
-    def wrap_bio(self, *args: Any, **options: Any) -> ssl.SSLObject:
-        return super().wrap_bio(*args, **{**options, "server_hostname": self.peer_name})
-
-
-class _ProxyContext(_NamedContext):
     def wrap_socket(self, *args: Any, **options: Any) -> ssl.SSLSocket:
         try:
-            return super().wrap_socket(*args, **options)
-        except ssl.SSLCertVerificationError as error:
-            # Once urllib3 has wrapped it, it cannot always be told from the server's.
-            raise NoAnswerError(
-                f"the proxy's certificate was refused: {error.verify_message}", False, "proxy"
-            ) from None
+            return super().wrap_socket(*args, **{**options, "server_hostname": self.expected_name})
+        except (OSError, ValueError) as error:
+            clear_tls_errors()
+            # Once urllib3 has wrapped it, it does not say whose handshake failed, or that nothing was sent.
+            if isinstance(error, ssl.SSLCertVerificationError):
+                cause = f"the {self.party}'s certificate was refused: {error.verify_message.rstrip('.')}"
+                raise NoAnswerError(cause, False, self.party) from None
+            raise NoAnswerError(str(error), False) from None
+
+    def wrap_bio(self, *args: Any, **options: Any) -> ssl.SSLObject:
+        return super().wrap_bio(*args, **{**options, "server_hostname": self.expected_name})
 
 
 def tls_context(endpoint: Endpoint) -> ssl.SSLContext:
@@ -62,14 +71,11 @@ def clear_tls_errors() -> None:
     ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).wrap_bio(ssl.MemoryBIO(), ssl.MemoryBIO(), server_side=True)
 
 
-def is_distrust(error: Exception) -> bool:
-    return bool(re.search("(?i)certificate|hostname", str(error)))
-
-
 @lru_cache(maxsize=8)
 def _built(endpoint: Endpoint, is_proxy: bool = False) -> ssl.SSLContext:
-    context = (_ProxyContext if is_proxy else _NamedContext)(ssl.PROTOCOL_TLS_CLIENT)
-    context.peer_name = (endpoint.tls_server_name or urlsplit(endpoint.server).hostname or "").rstrip(".")
+    context = _NamedContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.party = "proxy" if is_proxy else "server"
+    context.expected_name = (endpoint.tls_server_name or urlsplit(endpoint.server).hostname or "").rstrip(".")
     context.minimum_version = ssl.TLSVersion.TLSv1_2
     if not endpoint.verify:
         context.check_hostname = False
