@@ -12,6 +12,7 @@ options:
       - A kubeconfig as a path, several paths joined by C(:) or in a list, a dict, or its text.
       - Falls back to E(K8S_AUTH_KUBECONFIG), E(KUBECONFIG), C(~/.kube/config) and then the Pod's service account.
         With none of them and no O(host), the task fails; no default address is tried.
+      - An empty value counts as not given, with a warning that names the cluster which is then used.
       - On a local task, a relative path is searched in C(files/), and the file may be vaulted.
     type: raw
   context:
@@ -38,7 +39,9 @@ options:
     type: bool
     aliases: [verify_ssl]
   ca_cert:
-    description: The CA certificate of the server, as a path or as PEM text. Falls back to E(K8S_AUTH_SSL_CA_CERT).
+    description:
+      - The CA certificate of the server, as a path or as PEM text. Falls back to E(K8S_AUTH_SSL_CA_CERT).
+      - It is checked even if the kubeconfig has C(insecure-skip-tls-verify).
     type: str
     aliases: [ssl_ca_cert]
   client_cert:
@@ -52,12 +55,12 @@ options:
   proxy:
     description:
       - The URL of a proxy to the API server. Falls back to E(K8S_AUTH_PROXY), then the kubeconfig's C(proxy-url).
-      - E(HTTPS_PROXY) is not read.
+      - V(environment) follows E(HTTPS_PROXY) and E(NO_PROXY) as kubectl does. Otherwise they are not used.
     type: str
   no_proxy:
     description:
-      - Comma-separated hosts, domains and CIDR ranges that are reached without O(proxy).
-        Falls back to E(K8S_AUTH_NO_PROXY).
+      - Comma-separated hosts, domains and CIDR ranges that are reached without O(proxy). A host or domain may have
+        a port. Falls back to E(K8S_AUTH_NO_PROXY).
     type: str
   proxy_headers:
     description: Headers to send to the proxy.
@@ -93,9 +96,17 @@ options:
     description: Seconds to wait for the answer to one request before trying it again.
     type: float
     default: 40
+  compat:
+    description:
+      - V(kubernetes.core) makes M(kubeplan.core.k8s_managed) follow C(kubernetes.core.k8s) in its defaults, results and
+        wording. Options that the task sets still win.
+      - The other modules accept it and need no adapting, so it can stand in C(module_defaults) for the whole group.
+    type: str
+    choices: [kubernetes.core]
 requirements:
   - python >= 3.9
   - kubernetes >= 24.2.0
   - PyYAML
   - jsonpatch
+  - urllib3 >= 1.26
 """

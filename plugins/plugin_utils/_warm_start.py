@@ -11,7 +11,6 @@ from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
 
-from ansible import context
 from ansible.module_utils.parsing.convert_bool import BOOLEANS_FALSE
 
 _PRIVATE_MODULES = tuple(f"{__name__.rsplit('.', 2)[0]}.{folder}._" for folder in ("module_utils", "plugin_utils"))
@@ -29,17 +28,20 @@ class _CachingFinder:
         return spec_from_file_location(name, file) if os.path.isfile(file) else None
 
 
-def _start_keeper() -> None:
-    from ..module_utils._wire.kept import KEEPER  # noqa: PLC0415 - once the finder is in place
+def _prepare_forks() -> None:
+    # Imported once the finder is in place.
+    from ..module_utils._wire.kept import KEEPER  # noqa: PLC0415
+    from ._private_api import command_line  # noqa: PLC0415
 
+    # Tools such as ansible-doc and ansible-lint import plugins too, and have no forks.
+    if "forks" not in command_line() or multiprocessing.parent_process() is not None:
+        return
+    # Ansible's own objects last the whole run. Walking them copies their pages in each fork, and slows the exit.
+    gc.freeze()
     if os.environ.get("KUBEPLAN_KEEP_CONNECTIONS", "").lower() not in BOOLEANS_FALSE:
         KEEPER.start()
         atexit.register(KEEPER.stop)
 
 
 sys.meta_path.insert(0, _CachingFinder)
-# Tools such as ansible-doc and ansible-lint import plugins too, and have no forks.
-if "forks" in context.CLIARGS and multiprocessing.parent_process() is None:
-    # Ansible's own objects last the whole run. Walking them copies their pages in each fork, and slows the exit.
-    gc.freeze()
-    _start_keeper()
+_prepare_forks()
