@@ -7,7 +7,7 @@ import json
 from dataclasses import dataclass, replace
 from typing import Any
 
-from . import formats, go_regex
+from . import formats, patterns
 from .builtin.required import enforced_fields
 from .constraints import broken_bounds, enum_mismatch, type_mismatch
 from .defaults import with_defaults
@@ -156,7 +156,7 @@ class _Walk:
         for message in broken_bounds(value, schema):
             self._report(path, message)
         if isinstance(value, str) and schema.get("pattern"):
-            matches = go_regex.search(str(schema["pattern"]), value)
+            matches = patterns.search(str(schema["pattern"]), value)
             if matches is None:
                 self._skip(path, f"the pattern {schema['pattern']}")
             elif not matches:

@@ -97,7 +97,7 @@ def _stateful_strategy(spec: dict[str, Any]) -> Any:
     # `type: RollingUpdate` alone gets no `rollingUpdate`, so it differs from leaving the strategy out.
     if "rollingUpdate" not in (spec.get("updateStrategy") or {}):
         return NO_DEFAULT
-    return Implied({"type": "RollingUpdate", "rollingUpdate": Implied({"partition": 0})})
+    return Implied({"type": "RollingUpdate", "rollingUpdate": Implied({"maxUnavailable": 1, "partition": 0})})
 
 
 def _container_limit(*sources: str) -> Depending:
@@ -137,9 +137,11 @@ _WEBHOOKS: Rules = {
         }
     )
 }
-_DEVICE_COUNT = Inside({"allocationMode": "ExactCount", "count": 1})
+_POLICY = _spec(failurePolicy="Fail", matchConstraints=_MATCH_RESOURCES)
+_POLICY_BINDING = _spec(matchResources=_MATCH_RESOURCES)
+_DEVICE_REQUEST = Inside({"allocationMode": "ExactCount", "count": 1, "tolerations": Inside({"operator": "Equal"})})
 _DEVICE_CLAIM = _spec(
-    devices=Implied({"requests": Atomic({"exactly": _DEVICE_COUNT, "firstAvailable": _DEVICE_COUNT})})
+    devices=Implied({"requests": Atomic({"exactly": _DEVICE_REQUEST, "firstAvailable": _DEVICE_REQUEST})})
 )
 
 _KINDS: dict[tuple[str, str], Rules] = {
@@ -162,9 +164,11 @@ _KINDS: dict[tuple[str, str], Rules] = {
     ("", "ResourceQuota"): {"spec": {}},
     ("", "Secret"): {"type": "Opaque"},
     ("", "Service"): _SERVICE,
+    (_ADMISSION, "MutatingAdmissionPolicy"): _POLICY,
+    (_ADMISSION, "MutatingAdmissionPolicyBinding"): _POLICY_BINDING,
     (_ADMISSION, "MutatingWebhookConfiguration"): _WEBHOOKS,
-    (_ADMISSION, "ValidatingAdmissionPolicy"): _spec(failurePolicy="Fail", matchConstraints=_MATCH_RESOURCES),
-    (_ADMISSION, "ValidatingAdmissionPolicyBinding"): _spec(matchResources=_MATCH_RESOURCES),
+    (_ADMISSION, "ValidatingAdmissionPolicy"): _POLICY,
+    (_ADMISSION, "ValidatingAdmissionPolicyBinding"): _POLICY_BINDING,
     (_ADMISSION, "ValidatingWebhookConfiguration"): _WEBHOOKS,
     ("apiextensions.k8s.io", "CustomResourceDefinition"): _spec(
         conversion=Implied({"strategy": "None", "webhook": Inside({"clientConfig": _CLIENT_CONFIG})}),
@@ -263,8 +267,12 @@ _KINDS: dict[tuple[str, str], Rules] = {
     (_RBAC, "ClusterRoleBinding"): _BINDING,
     (_RBAC, "Role"): {"rules": None},
     (_RBAC, "RoleBinding"): _BINDING,
+    ("resource.k8s.io", "DeviceTaintRule"): _spec(taint=Inside({"timeAdded": ASSIGNED})),
     ("resource.k8s.io", "ResourceClaim"): _DEVICE_CLAIM,
     ("resource.k8s.io", "ResourceClaimTemplate"): _spec(metadata=NESTED_METADATA, **_DEVICE_CLAIM),
+    ("scheduling.k8s.io", "PodGroup"): _spec(
+        disruptionMode={"single": {}}, preemptionPolicy=ASSIGNED, priority=ASSIGNED
+    ),
     ("scheduling.k8s.io", "PriorityClass"): {
         "preemptionPolicy": "PreemptLowerPriority",
         **unstored(description="", globalDefault=False),
@@ -273,6 +281,7 @@ _KINDS: dict[tuple[str, str], Rules] = {
         attachRequired=True,
         fsGroupPolicy="ReadWriteOnceWithFSType",
         podInfoOnMount=False,
+        preventPodSchedulingIfMissing=False,
         requiresRepublish=False,
         seLinuxMount=False,
         storageCapacity=False,

@@ -47,18 +47,19 @@ VOLUME_SOURCES: Rules = {
     "scaleIO": Inside({"fsType": "xfs", "storageMode": "ThinProvisioned"}),
 }
 
-_HTTP_GET = Inside({"path": "/", "scheme": "HTTP", **unstored(host="")})
-_PROBE = Inside(
-    {
-        "failureThreshold": 3,
-        "grpc": Inside({"service": ""}),
-        "httpGet": _HTTP_GET,
-        "periodSeconds": 10,
-        "successThreshold": 1,
-        "timeoutSeconds": 1,
-        **unstored(initialDelaySeconds=0),
+
+def _handlers(**more_of_http_get: Any) -> Rules:
+    """A container's probes and lifecycle hooks."""
+    http = {"httpGet": Inside({"path": "/", "scheme": "HTTP", **unstored(host=""), **more_of_http_get})}
+    timing = {"failureThreshold": 3, "periodSeconds": 10, "successThreshold": 1, "timeoutSeconds": 1}
+    probe = Inside({**http, "grpc": Inside({"service": ""}), **timing, **unstored(initialDelaySeconds=0)})
+    return {
+        "lifecycle": Inside(dict.fromkeys(("postStart", "preStop"), Inside(http))),
+        **dict.fromkeys(("livenessProbe", "readinessProbe", "startupProbe"), probe),
     }
-)
+
+
+_POD_HANDLERS = _handlers(protocol="HTTP1")
 _FIELD_SOURCES: Rules = {"fieldRef": Atomic({"apiVersion": "v1"}), "resourceFieldRef": Atomic({"divisor": "0"})}
 _VALUE_FROM = Inside({**_FIELD_SOURCES, "fileKeyRef": Atomic({"optional": False})})
 _PORT: Rules = {"protocol": "TCP", **unstored(hostIP="", hostPort=0, name="")}
@@ -67,13 +68,12 @@ _TOLERATION = unstored(effect="", key="", operator="", value="")
 _CONTAINER: Rules = {
     "env": Inside({"valueFrom": _VALUE_FROM, **unstored(value="")}),
     "imagePullPolicy": lambda container: _pull_policy(container.get("image")),
-    "lifecycle": Inside(dict.fromkeys(("postStart", "preStop"), Inside({"httpGet": _HTTP_GET}))),
     "ports": Inside(_PORT),
     "resources": {},
     "terminationMessagePath": "/dev/termination-log",
     "terminationMessagePolicy": "File",
     "volumeMounts": Inside(_MOUNT),
-    **dict.fromkeys(("livenessProbe", "readinessProbe", "startupProbe"), _PROBE),
+    **_handlers(),
     **unstored(stdin=False, stdinOnce=False, tty=False, workingDir=""),
 }
 _PROJECTION: Rules = {
@@ -116,6 +116,7 @@ def _pod_containers(spec: dict[str, Any]) -> Inside:
     return Inside(
         {
             **_CONTAINER,
+            **_POD_HANDLERS,
             "ports": Inside(ports),
             "resources": Implied({"requests": requests}),
             "volumeMounts": Items(_MOUNT, _is_token),

@@ -99,10 +99,10 @@ def test_a_status_that_the_server_discards_is_not_held_to_its_rules():
 
 def test_unchecked_names_only_the_rules_that_apply():
     rule = {"x-kubernetes-validations": [{"rule": "self != 'x'", "message": "must not\n be x"}]}
-    schema = fields(a={**STRING, **rule}, b={**STRING, **rule}, c={**STRING, "pattern": r"\p{Han}", "format": "uri"})
+    schema = fields(a={**STRING, **rule}, b={**STRING, **rule}, c={**STRING, "pattern": "(?=y)", "format": "uri"})
     assert unchecked(widget({"a": "x", "c": "y"}), widget_schema(schema)) == [
         (("spec", "a"), "the CEL rule: must not be x"),
-        (("spec", "c"), r"the pattern \p{Han}"),
+        (("spec", "c"), "the pattern (?=y)"),
         (("spec", "c"), "the format uri"),
     ]
 
