@@ -12,7 +12,7 @@ description:
   - Reads every kind that the cluster serves and writes one clean manifest for each object under O(dest),
     without status, server defaults, assigned addresses or the fields of controllers.
   - Also writes C(site.yml), which plans no change on this cluster and rebuilds the objects on an empty one.
-  - Objects that have an owner or that every cluster has are skipped. It never writes to the cluster.
+  - Objects that a controller made or that every cluster has are skipped. It never writes to the cluster.
   - Running it again brings the files up to date, and removes its own files of objects that are gone.
 extends_documentation_fragment:
   - kubeplan.core._connection
@@ -58,7 +58,7 @@ options:
     elements: str
   hand_managers:
     description:
-      - More names of field managers that count as a person, such as that of a dashboard.
+      - More names of field managers that count as a person, or globs for them, such as that of an in-house portal.
         What an unknown manager added to someone else's object is otherwise left out. See RV(omitted_fields).
     type: list
     elements: str
@@ -126,11 +126,19 @@ unreadable:
   type: list
   elements: dict
 omitted_fields:
-  description: The fields that were left out because a controller outside Kubernetes itself set them.
+  description: The owner references, and the fields of controllers outside Kubernetes itself, that were left out.
   returned: success
   type: list
   elements: dict
   sample: [{object: ServiceAccount shop/web, path: metadata.labels.audited, set_by: policy-agent}]
+helm_releases:
+  description:
+    - The Helm releases that were seen, each with C(name), C(namespace) and the number of exported C(objects).
+    - To keep one a release, manage it with M(kubeplan.core.helm_managed) and delete the files of its objects.
+  returned: success
+  type: list
+  elements: dict
+  sample: [{name: grafana, namespace: monitoring, objects: 9}]
 """
 
 from ..module_utils._module import QuietModule, run_as_module

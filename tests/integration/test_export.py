@@ -6,64 +6,21 @@ from pathlib import Path
 
 import pytest
 import yaml
-from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from ansible_collections.kubeplan.core.plugins.module_utils._cluster import client
-from ansible_collections.kubeplan.core.plugins.module_utils._tasks.export import EXPORT_SPEC, export
-from ansible_collections.kubeplan.core.plugins.module_utils._tasks.run import Run, perform
 from support.controlplane import ControlPlane
+from support.exporter import Exporter, label, send
 from support.playbooks import ansible_playbook, doc_examples, run_tasks
 from support.proxy import FaultProxy, answer
 from support.samples import RBAC, config_map, crd, deployment, fields, gadget, job, obj, secret, service, volume_claim
-from support.workshop import Result, Workshop, eventually, no_writes
+from support.workshop import Workshop, eventually
 
 BUILT_IN = Path(__file__).parent / "data" / "builtin_kinds.yaml"
-
-
-class Exporter:
-    def __init__(self, shop, dest):
-        self.shop = shop
-        self.dest = dest
-
-    def __call__(self, check=False, fails=False, **options):
-        given = {"dest": str(self.dest), "namespaces": [self.shop.namespace], **options}
-        params = ArgumentSpecValidator(EXPORT_SPEC).validate(given).validated_parameters
-        with no_writes(self.shop.plane):
-            result = perform(export, params, Run(self.shop.environ, check, diff=True))
-        assert bool(result.get("failed")) == fails, result["msg"]
-        return Result(result)
-
-    def manifests(self):
-        """By `Kind name`, without the namespace that each test has of its own."""
-        found = [yaml.safe_load(path.read_text()) for path in self.dest.rglob("*.yaml")]
-        for manifest in found:
-            manifest["metadata"].pop("namespace", None)
-        return {label(manifest): manifest for manifest in found if manifest["kind"] != "Namespace"}
-
-    def assert_plans_no_change(self):
-        texts = [path.read_text() for path in self.dest.rglob("*.yaml")]
-        assert self.shop.preview(definition=texts, namespace=None).changes == set()
 
 
 @pytest.fixture
 def exporter(shop, tmp_path):
     return Exporter(shop, tmp_path / "export")
-
-
-def label(manifest):
-    return f"{manifest['kind']} {manifest['metadata']['name']}"
-
-
-def send(shop, how, manifests):
-    if how == "kubeplan":
-        shop.run(definition=manifests, bundle="all")
-    elif how == "kubectl apply":
-        shop.plane.kubectl(
-            "apply", "-n", shop.namespace, "-f-", stdin={"apiVersion": "v1", "kind": "List", "items": manifests}
-        )
-    else:
-        for manifest in manifests:
-            (shop.server_side_apply if how == "argocd-controller" else shop.create)(manifest, how)
 
 
 @pytest.mark.parametrize(
@@ -150,11 +107,11 @@ def test_an_edit_with_an_unknown_tool_is_not_lost_in_silence(shop, exporter):
     binding = obj(RBAC, "RoleBinding", "readers", roleRef={"apiGroup": RBAC[:-3], "kind": "Role", "name": "read"})
     subjects = [{"kind": "ServiceAccount", "name": name} for name in "ab"]
     send(shop, "kubectl-create", [config_map(a="1", b="1"), {**binding, "subjects": subjects[:1]}])
-    shop.edit(config_map(), {"data": {"b": "2"}}, "dashboard")
-    shop.edit(binding, {"subjects": subjects}, "dashboard")
-    assert "Fields set by dashboard were left out" in exporter().warned
+    shop.edit(config_map(), {"data": {"b": "2"}}, "our-portal")
+    shop.edit(binding, {"subjects": subjects}, "our-portal")
+    assert "Fields set by our-portal were left out" in exporter().warned
     assert exporter.manifests()["RoleBinding readers"]["subjects"] == subjects
-    assert not exporter(hand_managers=["dashboard"]).warned
+    assert not exporter(hand_managers=["our-portal"]).warned
     assert exporter.manifests()["ConfigMap settings"] == config_map(a="1", b="2")
 
 

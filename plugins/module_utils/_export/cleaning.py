@@ -26,7 +26,7 @@ from .authorship import Place, claims_of, is_control_plane, last_applied
 
 _RBAC = "rbac.authorization.k8s.io"
 _BOOKKEEPING: list[Path] = [
-    *(("metadata", name) for name in (*SERVER_METADATA, "generateName")),
+    *(("metadata", name) for name in (*SERVER_METADATA, "generateName", "ownerReferences")),
     *(("metadata", "annotations", name) for name in (LAST_APPLIED, MANAGED_BY, *COUNTER_ANNOTATIONS)),
     ("metadata", "labels", PART_OF),
     ("spec", "template", "metadata", "annotations", "kubectl.kubernetes.io/restartedAt"),
@@ -34,7 +34,11 @@ _BOOKKEEPING: list[Path] = [
 # Fields that the server fills in from its own state. They are a choice only if someone claims them.
 _ASSIGNED: dict[tuple[str, str], list[tuple[Any, ...]]] = {
     ("", "PersistentVolumeClaim"): [("spec", "storageClassName"), ("spec", "volumeName")],
-    ("", "Pod"): [("spec", "nodeName"), ("spec", "ephemeralContainers")],
+    ("", "Pod"): [
+        ("spec", "nodeName"),
+        ("spec", "ephemeralContainers"),
+        *(("metadata", "labels", f"topology.kubernetes.io/{name}") for name in ("region", "zone")),
+    ],
     ("networking.k8s.io", "Ingress"): [("spec", "ingressClassName")],
     SERVICE: [("spec", "healthCheckNodePort"), ("spec", "ports", ANY, "nodePort")],
 }
@@ -55,13 +59,13 @@ class Cleaned:
 def clean(live: Json, has_status: bool, schema: Callable[[], Json | None], hand_managers: Sequence[str]) -> Cleaned:
     """The schema is asked for only when it is needed."""
     ref = ref_of(live)
-    whole = Place(live, claims_of(live, hand_managers), last_applied(live))
-    keeps_status = "status" in live and not has_status and whole.child("status").has_author
-    whole.value = without(live, *([] if keeps_status else ["status"]))
+    root = Place(live, claims_of(live, hand_managers), last_applied(live))
+    keeps_status = "status" in live and not has_status and root.child("status").has_author
+    root.value = without(live, *([] if keeps_status else ["status"]))
     if ref.group_kind == (_RBAC, "ClusterRole") and live.get("aggregationRule"):
-        whole.value = without(whole.value, "rules")
-    pruning = _Pruning(_ASSIGNED.get(ref.group_kind, []) if whole.claims else [], schema)
-    pruned = Place(pruning.visit(whole, (), in_shared_item=False), whole.claims, whole.applied)
+        root.value = without(root.value, "rules")
+    pruning = _Pruning(_ASSIGNED.get(ref.group_kind, []) if root.claims else [], schema)
+    pruned = Place(pruning.visit(root, (), in_shared_item=False), root.claims, root.applied)
 
     def keep(path: Path) -> bool:
         place = reduce(Place.child, path, pruned)
@@ -72,6 +76,9 @@ def clean(live: Json, has_status: bool, schema: Callable[[], Json | None], hand_
     built_in = ref.group in BUILT_IN_GROUPS
     customary = _CUSTOMARY if built_in else []
     manifest = without_defaults(pruned.value, None if built_in else schema(), keep)
+    if live["metadata"].get("ownerReferences"):
+        # On another cluster the owner has another uid, and the garbage collector would delete the object.
+        pruning.omit(root.child("metadata").child("ownerReferences"), ("metadata", "ownerReferences"))
     return Cleaned(_in_usual_order(manifest), pruning.omitted)
 
 
@@ -94,7 +101,7 @@ class _Pruning:
         is_foreign = bool(path and place.claims) and not place.has_author
         is_item = bool(path) and isinstance(path[-1], int)
         if is_foreign and (is_item or place.claims.is_leaf):
-            return value if self._is_needed(place, path, in_shared_item and not is_item) else self._omit(place, path)
+            return value if self._is_needed(place, path, in_shared_item and not is_item) else self.omit(place, path)
         if not isinstance(value, (dict, list)):
             return value
         segments = list(value) if isinstance(value, dict) else range(len(value))
@@ -117,14 +124,14 @@ class _Pruning:
         if path[0] == "metadata":
             return place.applied is not None
         # Whoever changes one item of an atomic list comes to hold all of it.
-        is_whole_list = isinstance(place.value, list) and not is_control_plane(place.claims.set_by() or "")
-        return place.applied is not None or in_shared_item or is_whole_list or self._is_required(path)
+        is_atomic_list = isinstance(place.value, list) and not is_control_plane(place.claims.set_by() or "")
+        return place.applied is not None or in_shared_item or is_atomic_list or self._is_required(path)
 
     def _is_required(self, path: Path) -> bool:
         parent = subschema(self._schema() or {}, path[:-1]) or {}
         return path[-1] in (parent.get("required") or ())
 
-    def _omit(self, place: Place, path: Path) -> Any:
+    def omit(self, place: Place, path: Path) -> Any:
         name = place.claims.set_by() or ""
         if not is_control_plane(name):
             self.omitted.append((format_path(path), name))

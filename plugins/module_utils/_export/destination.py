@@ -14,7 +14,8 @@ from pathlib import Path, PurePosixPath
 from .._core.errors import KubeplanError
 from .._core.objects import Ref
 from .._core.paths import printable
-from .._core.values import Json
+from .._core.values import Json, same
+from .._manifests.reader import read_values
 
 # The list of what the export wrote. Its leading dot keeps it out of a folder given as `src`.
 RECORD = ".kubeplan-export.json"
@@ -74,13 +75,16 @@ class Destination:
         found = self._read(file.path)
         if found is None:
             changes.created.append(file)
-        elif found != wanted:
+        elif found != wanted and not (file.ref and _says_the_same(found, file.text)):
             if objection := self._objection(file, found):
                 self._warn(file.path, f"{objection}, so it was left alone. Set force to overwrite it.")
                 return
             changes.updated.append(file)
         elif file.private and (changes.folder / file.path).stat().st_mode & 0o777 != _PRIVATE:
             changes.updated.append(file)
+        elif _is_as_written(self._before.get(file.path, {"sha256": ""}), found):
+            # The file stays in the spelling that an earlier export gave it.
+            wanted = found
         # A hash of a Secret's file would let a reader of the record guess its values.
         entry: Json = {} if file.private else {"sha256": _hash(wanted)}
         entry.update({"object": list(file.ref)} if file.ref else {})
@@ -131,6 +135,13 @@ def _hash(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def _says_the_same(found: bytes, text: str) -> bool:
+    try:
+        return same(read_values("", found.decode()), read_values("", text))
+    except (KubeplanError, UnicodeDecodeError):
+        return False
+
+
 def _is_as_written(entry: Json, found: bytes) -> bool:
     return entry["sha256"] == _hash(found) if "sha256" in entry else not found.startswith(_VAULT_HEADER)
 
@@ -163,7 +174,7 @@ def _is_entry(path: str, entry: object) -> bool:
 
 
 def _write(path: Path, text: str, private: bool) -> None:
-    """Whole or not at all, and a private file is never readable by others in between."""
+    """All or nothing, and a private file is never readable by others in between."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:

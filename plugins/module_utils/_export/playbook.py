@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+import textwrap
 from collections.abc import Sequence
 
 from .layout import MANIFESTS, PLAYBOOK, safe_name
-from .yaml_text import scalar
+from .yaml_text import to_yaml
 
 _HEAD = """\
 ---
@@ -37,9 +38,8 @@ def site_playbook(context: str | None, has_manifests: bool) -> str:
     if context is None:
         return _HEAD + _TASK
     tag = "!unsafe " if re.search(r"\{[{%#]", context) else ""
-    return (
-        f'{_HEAD}    kubeplan_context: {tag}{scalar(context)}\n{_TASK}        context: "{{{{ kubeplan_context }}}}"\n'
-    )
+    variable = to_yaml({"kubeplan_context": context}).removeprefix("---\n").replace(": ", f": {tag}", 1)
+    return f'{_HEAD}{textwrap.indent(variable, "    ")}{_TASK}        context: "{{{{ kubeplan_context }}}}"\n'
 
 
 def fleet_playbook(contexts: Sequence[str]) -> str:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from .._cluster.answers import ApiError
@@ -15,15 +16,20 @@ from .._core.objects import CRD, NAMESPACE, SECRET, Ref, ref_of
 from .._core.parallel import attempt_all
 from .._core.paths import printable
 from .._core.selectors import label_filter
-from .._core.values import Json
+from .._core.values import Json, dig
 from .cleaning import clean
 from .destination import File
 from .layout import manifest_path
 from .selection import GroupKind, Selection, choose_kinds
-from .skips import BUILT_IN, is_untouched_built_in, reason_to_skip
+from .skips import BUILT_IN, is_helm_record, is_untouched_built_in, reason_to_skip
 from .yaml_text import to_yaml
 
 _NAMESPACES = Resource("", "v1", "Namespace", "namespaces", namespaced=False, has_status=True)
+_RBAC = "rbac.authorization.k8s.io"
+_BINDINGS = {
+    "": Resource(_RBAC, "v1", "ClusterRoleBinding", "clusterrolebindings", namespaced=False),
+    "kube-system": Resource(_RBAC, "v1", "RoleBinding", "rolebindings", namespaced=True),
+}
 
 
 class _Read(NamedTuple):
@@ -39,6 +45,7 @@ class _Findings:
     files: dict[Ref, File] = field(default_factory=dict)
     skipped: dict[Ref, str] = field(default_factory=dict)
     omitted_fields: list[Json] = field(default_factory=list)
+    helm_releases: Counter[tuple[str, str]] = field(default_factory=Counter)
 
 
 class Survey:
@@ -50,6 +57,9 @@ class Survey:
         self.files: dict[Ref, File] = {}
         self.skipped: dict[Ref, str] = {}
         self.omitted_fields: list[Json] = []
+        # How many objects of each release were exported, by its namespace and name.
+        self.helm_releases: Counter[tuple[str, str]] = Counter()
+        self._controller_accounts = cache(self._read_controller_accounts)
         self.passed_over = self._kinds.passed_over
         self.unreadable: list[Json] = []
         if not selection.kinds:
@@ -101,6 +111,7 @@ class Survey:
                 self.files.update(outcome.files)
                 self.skipped.update(outcome.skipped)
                 self.omitted_fields += outcome.omitted_fields
+                self.helm_releases.update(outcome.helm_releases)
                 if not read.name:
                     self._listed.add((read.resource.group_kind, read.namespace))
             elif isinstance(outcome, ApiError) and outcome.status != 401:
@@ -131,20 +142,39 @@ class Survey:
         live = self._cluster.get(read.resource, "", read.name)
         return self._convert(read.resource, [live] if live else [])
 
+    def _read_controller_accounts(self) -> set[str]:
+        """The ServiceAccounts that the API server's own bindings give to Kubernetes' controllers."""
+        try:
+            return {
+                subject["name"]
+                for namespace, resource in _BINDINGS.items()
+                for binding in self._cluster.list(resource, namespace, "kubernetes.io/bootstrapping=rbac-defaults")
+                if binding["metadata"]["name"].startswith("system:controller:")
+                for subject in binding.get("subjects") or ()
+            }
+        except ApiError:
+            # An account too many does no harm.
+            return set()
+
     def _convert(self, resource: Resource, objects: Iterable[Json]) -> _Findings:
         findings, schema = _Findings(), partial(self._cluster.schemas.get, resource)
         for live in objects:
             ref = ref_of(live)
             if not self._selection.covers(ref):
                 continue
-            if reason := reason_to_skip(live):
+            if is_helm_record(live) and (release := dig(live, "metadata", "labels", "name")):
+                findings.helm_releases[ref.namespace, release] += 0
+            if reason := reason_to_skip(live, self._selection.hand_managers):
                 findings.skipped[ref] = reason
                 continue
             cleaned = clean(live, resource.has_status, schema, self._selection.hand_managers)
-            if is_untouched_built_in(cleaned.manifest):
+            if is_untouched_built_in(cleaned.manifest, self._controller_accounts):
                 findings.skipped[ref] = BUILT_IN
                 continue
             path = manifest_path(resource, ref.namespace, ref.name)
             findings.files[ref] = File(path, to_yaml(cleaned.manifest), ref, private=ref.group_kind == SECRET)
             findings.omitted_fields += [{"object": str(ref), "path": p, "set_by": by} for p, by in cleaned.omitted]
+            annotations = live["metadata"].get("annotations") or {}
+            if release := annotations.get("meta.helm.sh/release-name"):
+                findings.helm_releases[annotations.get("meta.helm.sh/release-namespace", ref.namespace), release] += 1
         return findings

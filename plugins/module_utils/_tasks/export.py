@@ -20,7 +20,7 @@ from .specs import CONNECTION_SPEC
 
 _LISTS = ("namespaces", "exclude_namespaces", "kinds", "exclude_kinds", "label_selectors", "hand_managers")
 _MOST_NAMES = 100
-_MOST_KINDS_WARNED_OF = 10
+_MOST_IN_A_MESSAGE = 10
 
 EXPORT_SPEC: Json = {
     **CONNECTION_SPEC,
@@ -42,7 +42,9 @@ def export(options: Json, run: Run) -> Json:
         raise KubeplanError(
             "contexts cannot be used with host or K8S_AUTH_HOST, which would send them all to one cluster."
         )
-    result: Json = {"files": [], "skipped_objects": [], "unreadable": [], "omitted_fields": [], "warnings": []}
+    result: Json = {
+        name: [] for name in ("files", "skipped_objects", "unreadable", "omitted_fields", "helm_releases", "warnings")
+    }
     # Every cluster is read before the first file is written, so a failure leaves the folder as it was.
     changes = [
         _export_context(options, run.environ, selection, dest, context, result) for context in contexts or [None]
@@ -98,6 +100,10 @@ def _export_context(
         "skipped_objects": _skipped(survey),
         "unreadable": survey.unreadable,
         "omitted_fields": survey.omitted_fields,
+        "helm_releases": [
+            {"name": name, "namespace": namespace, "objects": count}
+            for (namespace, name), count in sorted(survey.helm_releases.items())
+        ],
     }
     for name, entries in notes.items():
         result[name] += [{**entry, "context": context} if context else entry for entry in entries]
@@ -118,9 +124,8 @@ def _skipped(survey: Survey) -> list[Json]:
 def _warnings(survey: Survey, selection: Selection) -> list[str]:
     warnings = []
     if unread := sorted({entry["kind"] or entry["api_version"] for entry in survey.unreadable}):
-        more = f" and {len(unread) - _MOST_KINDS_WARNED_OF} more" if len(unread) > _MOST_KINDS_WARNED_OF else ""
-        listed = ", ".join(unread[:_MOST_KINDS_WARNED_OF])
-        warnings.append(f"The export is incomplete: could not read {listed}{more}. The result's `unreadable` says why.")
+        listed = _first_few(unread)
+        warnings.append(f"The export is incomplete: could not read {listed}. The result's `unreadable` says why.")
     if managers := {entry["set_by"] for entry in survey.omitted_fields if not entry["path"].startswith("metadata")}:
         warnings.append(
             printable(f"Fields set by {', '.join(sorted(managers))} were left out as a controller's. ")
@@ -129,6 +134,11 @@ def _warnings(survey: Survey, selection: Selection) -> list[str]:
     if selection.kinds and survey.passed_over:
         warnings.append("kinds names Secret, but Secrets are exported only with include_secrets.")
     return warnings
+
+
+def _first_few(names: list[str]) -> str:
+    rest = len(names) - _MOST_IN_A_MESSAGE
+    return ", ".join(names[:_MOST_IN_A_MESSAGE]) + (f" and {rest} more" if rest > 0 else "")
 
 
 def _outcome(changes: list[Changes], result: Json, diff: bool) -> Json:
@@ -140,6 +150,8 @@ def _outcome(changes: list[Changes], result: Json, diff: bool) -> Json:
         f"Files: {len(created)} new, {len(updated)} updated, {len(removed)} removed, "
         f"{len(result['files']) - len(created) - len(updated)} unchanged. Objects skipped: {skipped}."
     )
+    if releases := sorted({f"{entry['namespace']}/{entry['name']}" for entry in result["helm_releases"]}):
+        summary += printable(f" Helm releases, which helm_managed can manage: {_first_few(releases)}.")
     changed = bool(created or updated or removed) or any(change.record_changed for change in changes)
     outcome: Json = {"changed": changed, "msg": summary, "removed": removed}
     if diff and changed:

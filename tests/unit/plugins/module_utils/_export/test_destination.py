@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from ansible_collections.kubeplan.core.plugins.module_utils._core.errors import KubeplanError
@@ -37,6 +39,33 @@ def test_what_is_overwritten(tmp_path, file, exported_before, found, overwritten
     assert path.read_text() == (file.text if overwritten else found)
     export(tmp_path, file, force=True)
     assert path.read_text() == file.text
+
+
+def test_a_file_in_an_earlier_spelling_stays_and_is_still_the_exports_own(tmp_path):
+    export(tmp_path, replace(MANIFEST, text="a: 'on'\n"))
+    changes = export(tmp_path, replace(MANIFEST, text='---\na: "on"\n'))
+    assert (changes.updated, changes.record_changed, changes.warnings) == ([], False, [])
+    assert export(tmp_path).removed == [MANIFEST.path]
+
+
+@pytest.mark.parametrize(
+    ("found", "stays"),
+    [
+        pytest.param(b"a: '1' # mine\n", True, id="a comment"),
+        pytest.param(b'\xef\xbb\xbfa: "1"\r\n', True, id="saved on Windows"),
+        pytest.param(b"a: 1\n", False, id="another type"),
+        pytest.param(b"a: [\n", False, id="no YAML"),
+        pytest.param(b"a: \xff\n", False, id="no UTF-8"),
+        pytest.param(b"", False, id="emptied"),
+    ],
+)
+def test_an_edit_stays_while_the_file_says_the_same(tmp_path, found, stays):
+    file = replace(MANIFEST, text='a: "1"\n')
+    export(tmp_path, file)
+    (tmp_path / file.path).write_bytes(found)
+    changes = export(tmp_path, file)
+    assert (bool(changes.updated), changes.record_changed) == (not stays, False)
+    assert bool(export(tmp_path).removed) != stays
 
 
 def test_only_an_untouched_file_of_the_export_is_removed(tmp_path):

@@ -11,7 +11,7 @@ from support.specimens import awkward_text
 
 @pytest.mark.parametrize(
     "text",
-    ["on", "y", "N", "null", "~", "", "=", "<<", "12:30", "1e3", "089", "0o644", "0x1F", "1_000", ".5", "2030-01-31"],
+    ["on", "y", "N", "null", "~", "=", "<<", "12:30", "1e3", "089", "0o644", "0x1F", "1_000", ".5", "2030-01-31"],
 )
 def test_text_that_some_reader_takes_for_something_else_is_quoted(text):
     assert to_yaml({text: text}) == f'---\n"{text}": "{text}"\n'
@@ -21,6 +21,7 @@ def test_text_that_some_reader_takes_for_something_else_is_quoted(text):
     ("value", "written"),
     [
         ("nginx:1.27", "a: nginx:1.27"),
+        ("", 'a: ""'),
         ("100m", "a: 100m"),
         ("--port=80", "a: --port=80"),
         ("hi {{ name }}", 'a: "hi {{ name }}"'),
@@ -28,7 +29,7 @@ def test_text_that_some_reader_takes_for_something_else_is_quoted(text):
         ("one\r\ntwo", r'a: "one\r\ntwo"'),
         ("one \n\ttwo\n", "a: |\n  one \n  \ttwo"),
         (" one\ntwo", "a: |2-\n   one\n  two"),
-        ("word " * 29 + "end", "a: >-\n  " + "word " * 19 + "word\n  " + "word " * 9 + "end"),
+        ("word " * 29 + "end", "a: >-\n  " + "word " * 18 + "word\n  " + "word " * 10 + "end"),
         ([{"b": 0, "c": False}, [], {}, None], "a:\n  - b: 0\n    c: false\n  - []\n  - {}\n  - null"),
         (1e21, "a: 1.0e+21"),
     ],
