@@ -1,66 +1,98 @@
-"""Prints the tables of docs/performance.md: `make bench`, or `make bench CASES="50-tasks growth"`."""
+"""Prints the table of docs/performance.md: `make bench`, or `make bench CASES="50-tasks helm --turns 9"`."""
 
 from __future__ import annotations
 
 import argparse
+import sys
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
+from typing import NamedTuple
 
-from timing import KUBECTL, KUBERNETES_CORE, OURS, Cost, Track, new_track
-from workloads import Workload, application, config_maps, single_objects, workloads
+from timing import HELM, KUBECTL, KUBERNETES_CORE, OURS, RELEASE, Cost, Track, new_track
+from workloads import Workload, application, chart, config_maps, long_list, long_text, single_objects
 
 from support.proxy import FaultProxy
+from support.released import WITHOUT_RELEASE, has_release
 
 LATENCY_SECONDS = 0.05
 CRDS = Path(__file__).resolve().parents[2] / "shared" / "corpus" / "gateway-api"
+HEADINGS = ("Case", "Seconds", "Over kubernetes.core", "Over kubectl or helm", "Over the release", "Notes")
+OTHERS = (RELEASE, KUBECTL, HELM, KUBERNETES_CORE)
+
+# One tool's install, unchanged run and preview.
+Turn = Callable[[Track], list[Cost]]
 
 
-def three_runs(track: Track, workload: Workload) -> list[Cost]:
-    """The install, an unchanged run, and the preview of a small change."""
+class Comparison(NamedTuple):
+    turn: Turn
+    tasks: int
+    others: Sequence[str] = (RELEASE, KUBECTL, KUBERNETES_CORE)
+
+
+def manifests(workload: Workload, track: Track) -> list[Cost]:
     files = workload(track.folder, 0)
     return [track.apply(files, tries=1), track.apply(files), track.apply(workload(track.folder, 1), preview=True)]
 
 
-def cell(numbers: list[float], digits: int = 1) -> str:
+def releases(track: Track) -> list[Cost]:
+    folder, first, changed = chart(track.folder), [0] * 10, [1] + [0] * 9
+    installed = track.upgrade(folder, first, tries=1)
+    return [installed, track.upgrade(folder, first), track.upgrade(folder, changed, preview=True)]
+
+
+def cell(numbers: Sequence[float], digits: int = 2) -> str:
     return " / ".join(f"{number:.{digits}f}" for number in numbers)
 
 
-def compare(name: str, workload: Workload, tools: list[str], rounds: int) -> None:
-    """The tools take turns, so that a slow spell of the machine falls on each."""
-    turns: dict[str, list[list[float]]] = {tool: [] for tool in tools}
+def row(case: str, seconds: str, notes: str, speed_ups: Sequence[str] = ("", "", "")) -> None:
+    print(f"| {' | '.join([case, seconds, *speed_ups, notes])} |", flush=True)
+
+
+def medians(label: str, turns: list[list[Cost]]) -> list[float]:
+    """Also shows how far the turns differ, apart from the table."""
+    runs = [sorted(cost.seconds for cost in run) for run in zip(*turns)]
+    print(f"{label}, each turn: {'; '.join(map(cell, runs))}", file=sys.stderr, flush=True)
+    return list(map(median, runs))
+
+
+def memory(turns: list[list[Cost]]) -> str:
+    return f"{max(cost.megabytes for turn in turns for cost in turn):.0f} MB"
+
+
+def compare(name: str, case: Comparison, beside: Sequence[str], count: int) -> dict[str, list[float]]:
+    """The tools take turns, so that a slow spell of the machine falls on each. Returns our speed-up over each."""
+    turns: dict[str, list[list[Cost]]] = {tool: [] for tool in (OURS, *case.others) if tool in (OURS, *beside)}
     floors = []
-    # kubernetes.core takes minutes a turn, so it joins every third round.
-    for tool in [tool for number in range(rounds) for tool in tools if tool != KUBERNETES_CORE or number % 3 == 0]:
+    # kubernetes.core takes minutes a turn, so it joins every third.
+    for tool in [tool for number in range(count) for tool in turns if tool != KUBERNETES_CORE or number % 3 == 0]:
         with new_track(tool) as track:
             if tool == OURS:
-                floors.append(track.floor(len(workload(track.folder, 0))).seconds)
-            turns[tool].append([cost.seconds for cost in three_runs(track, workload)])
-    seconds = {tool: [median(times) for times in zip(*turns[tool])] for tool in tools}
-    print(f"| {name} | Ansible's floor | {median(floors):.2f} | | |")
-    for tool in tools:
-        ratios = "" if tool == OURS else cell([theirs / ours for theirs, ours in zip(seconds[tool], seconds[OURS])], 2)
-        installs = cell(sorted(install for install, *_others in turns[tool]))
-        print(f"| {name} | {tool} | {cell(seconds[tool], 2)} | {ratios} | {installs} |", flush=True)
+                floors.append(track.floor(case.tasks).seconds)
+            turns[tool].append(case.turn(track))
+    seconds = {tool: medians(f"{name}, {tool}", costs) for tool, costs in turns.items()}
+    over = {tool: [theirs / ours for theirs, ours in zip(times, seconds[OURS])] for tool, times in seconds.items()}
+    columns = [cell(over.get(tool, [])) for tool in (KUBERNETES_CORE, HELM if HELM in over else KUBECTL, RELEASE)]
+    notes = f"floor {median(floors):.2f} s, {memory(turns[OURS])}"
+    if not case.others:
+        notes += f"; the preview takes {seconds[OURS][2] - seconds[OURS][1]:.2f} s more than the unchanged run"
+    row(name, cell(seconds[OURS]), notes, columns)
+    return over
 
 
-def growth() -> None:
+def growth(count: int) -> None:
     """The sizes take turns, since one short install varies more than the ratio is meant to tell."""
     turns: dict[int, list[list[Cost]]] = {1000: [], 10_000: []}
-    for size in (1000, 10_000, 1000) * 3:
+    for size in (1000, 10_000, 1000) * count:
         with new_track(OURS) as track:
-            turns[size].append(three_runs(track, partial(application, size=size)))
-    seconds = {}
-    for size, costs in turns.items():
-        runs = list(zip(*costs))
-        seconds[size] = [median(cost.seconds for cost in run) for run in runs]
-        megabytes = [max(cost.megabytes for cost in run) for run in runs]
-        installs = cell(sorted(cost.seconds for cost in runs[0]))
-        print(f"{size} objects: {cell(seconds[size], 2)} s in {cell(megabytes, 0)} MB; each install: {installs} s")
-    print(f"growth: {cell([large / small for small, large in zip(*seconds.values())])} times", flush=True)
+            turns[size].append(manifests(partial(application, size=size), track))
+    small, large = (medians(f"growth, {size} objects", costs) for size, costs in turns.items())
+    times = cell([slow / quick for quick, slow in zip(small, large)], 1)
+    row("growth", cell(large), f"{times} times the time for 1,000 objects, {memory(turns[10_000])}")
 
 
-def neighbours() -> None:
+def neighbours(count: int) -> None:
     """The same few objects in an empty and in a crowded namespace, in turns. No controller competes for the cores."""
     with new_track(OURS, controllers=False) as track:
         # The crowd's names sort first, so a list would have to pass all of it.
@@ -68,51 +100,72 @@ def neighbours() -> None:
         inputs = [config_maps(track.folder, "few", 20, namespace) for namespace in ("kube-public", "default")]
         for files in inputs:
             track.apply(files, tries=1)
-        turns = [[track.apply(files, tries=1).seconds for files in inputs] for _turn in range(9)]
-    alone, crowded = map(median, zip(*turns))
-    print(f"20 unchanged objects: {alone:.2f} s alone, {crowded:.2f} s beside 10,000 others", flush=True)
+        turns = [[track.apply(files, tries=1) for files in inputs] for _turn in range(3 * count)]
+    alone, crowded = medians("neighbours", turns)
+    row("neighbours", f"unchanged: {crowded:.2f}", f"{alone:.2f} s alone")
 
 
-def distance() -> None:
+def distance(count: int) -> None:
     with new_track(OURS) as track, FaultProxy(track.plane) as gate:
-        inputs = {"1000 objects": application(track.folder, 0, 1000), "1 object": single_objects(track.folder, 0, 1)}
+        inputs = {"1,000 objects": application(track.folder, 0, 1000), "1 object": single_objects(track.folder, 0, 1)}
         for files in inputs.values():
             track.apply(files, tries=1)
         track.kubeconfig = gate.kubeconfig()
-        for name, files in inputs.items():
-            gate.latency = 0
-            near = track.apply(files)
-            gate.latency = LATENCY_SECONDS
-            far = track.apply(files)
+
+        def run(files: list[Path], latency: float) -> Cost:
             gate.reset()
-            track.apply(files, tries=1)
-            print(
-                f"{name}, unchanged: {near.seconds:.2f} s near, {far.seconds:.2f} s far, {len(gate.requests)} requests"
-            )
+            gate.latency = latency
+            return track.apply(files, tries=1)
+
+        for name, files in inputs.items():
+            run(files, 0)  # The proxy's address has no cached discovery yet.
+            near, far = medians(name, [[run(files, 0), run(files, LATENCY_SECONDS)] for _turn in range(count)])
+            row(f"distance, {name}", f"unchanged: {far:.2f}", f"{near:.2f} s near; requests: {len(gate.requests)}")
+
+
+def comparisons(crds: Path) -> dict[str, Comparison]:
+    files = sorted(crds.glob("*.yaml"))
+    return {
+        "1000-objects": Comparison(partial(manifests, partial(application, size=1000)), 1),
+        "50-tasks": Comparison(partial(manifests, partial(single_objects, count=50)), 50),
+        "large-crds": Comparison(partial(manifests, lambda _folder, _revision: files), len(files)),
+        "helm": Comparison(releases, 10, (HELM, KUBERNETES_CORE)),
+        "long-text": Comparison(partial(manifests, long_text), 1, ()),
+        "long-list": Comparison(partial(manifests, long_list), 1, ()),
+    }
 
 
 def main() -> None:
+    solos = {"growth": growth, "neighbours": neighbours, "distance": distance}
+    known = [*comparisons(CRDS), *solos]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", help="1000-objects, 50-tasks, large-crds, growth, neighbours, distance")
-    parser.add_argument("--rounds", type=int, default=3, help="how many turns this collection and kubectl take")
+    parser.add_argument("cases", nargs="*", help=", ".join(known))
+    parser.add_argument("--turns", type=int, default=3, help="how often each tool takes its turn")
+    parser.add_argument("--beside", nargs="*", choices=OTHERS, default=OTHERS, help="the other tools to time, if any")
     parser.add_argument("--crds", type=Path, default=CRDS, help="a folder with Gateway API's CRDs, for large-crds")
-    parser.add_argument("--alone", action="store_true", help="leave out kubernetes.core and kubectl")
     arguments = parser.parse_args()
-    compared, others = workloads(arguments.crds), {"growth": growth, "neighbours": neighbours, "distance": distance}
-    if "large-crds" not in compared:
-        print(f"large-crds is skipped: there is no folder {arguments.crds}. Name one with --crds.")
-    cases = arguments.cases or [*compared, *others]
-    if unknown := set(cases) - {*compared, *others}:
+    compared, cases, beside = comparisons(arguments.crds), arguments.cases or known, arguments.beside
+    if unknown := set(cases) - set(known):
         parser.error(f"no such case: {', '.join(sorted(unknown))}")
-    print("| Workload | Tool | Install / unchanged / preview, s | Our speed-up | Each install, s |")
-    print("| --- | --- | --- | --- | --- |")
+    if arguments.turns < 1:
+        parser.error("--turns must be at least 1")
+    if "large-crds" in cases and not compared["large-crds"].tasks:
+        print(f"large-crds is skipped: there are no CRDs in {arguments.crds}. Name a folder with --crds.")
+        cases = [name for name in cases if name != "large-crds"]
+    if RELEASE in beside and not has_release():
+        print(f"The release is left out: it {WITHOUT_RELEASE}.")
+        beside = [tool for tool in beside if tool != RELEASE]
+    print(f"| {' | '.join(HEADINGS)} |\n{'| --- ' * len(HEADINGS)}|")
+    slowdowns = []
     for name in cases:
-        if name in compared:
-            compare(
-                name, compared[name], [OURS] if arguments.alone else [OURS, KUBECTL, KUBERNETES_CORE], arguments.rounds
-            )
+        if name in solos:
+            solos[name](arguments.turns)
         else:
-            others[name]()
+            slowdowns += [
+                1 / ratio for ratio in compare(name, compared[name], beside, arguments.turns).get(RELEASE, [])[1:]
+            ]
+    if slowdowns:
+        print(f"\nUnchanged runs and previews take {mean(slowdowns):.2f} times as long as the release's, on average.")
 
 
 if __name__ == "__main__":

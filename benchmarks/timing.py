@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -16,8 +17,11 @@ from typing import Any, NamedTuple
 from support.checkout import install_copy
 from support.controlplane import ControlPlane
 from support.kubernetes_core import install_kubernetes_core
+from support.programs import HELM_VERSIONS, helm_folder, path_with
+from support.released import install_release
 
 OURS, KUBERNETES_CORE, KUBECTL = "kubeplan.core", "kubernetes.core", "kubectl"
+RELEASE, HELM = "release", "helm"
 
 _TRIES = 3
 _ENOUGH_SECONDS = 20
@@ -35,6 +39,7 @@ class Track:
         self.folder = folder
         self.tool = tool
         self.kubeconfig = plane.kubeconfig()
+        self._path = os.environ["PATH"]
 
     def apply(self, files: Sequence[Path], preview: bool = False, tries: int = _TRIES) -> Cost:
         if self.tool == KUBECTL:
@@ -48,6 +53,20 @@ class Track:
                 {"apply": True, "server_side_apply": {"field_manager": "benchmark"}},
             )
         tasks = [{module: {"src": str(file), "namespace": "default", **options}} for file in files]
+        return self._play(tasks, ["--check", "--diff"] if preview else [], tries)
+
+    def upgrade(self, chart: Path, revisions: Sequence[int], preview: bool = False, tries: int = _TRIES) -> Cost:
+        """Installs or upgrades one release of the chart for each revision, each in a namespace of its own."""
+        # kubernetes.core does not run Helm 4.
+        self._path = path_with(helm_folder(HELM_VERSIONS[0]))
+        values = {f"team{number}": revision for number, revision in enumerate(revisions)}
+        if self.tool == HELM:
+            words = ["helm", "upgrade", "--install", "--create-namespace", *["--dry-run=server"] * preview]
+            lines = [[*words, "app", str(chart), f"--namespace={n}", f"--set=revision={r}"] for n, r in values.items()]
+            return self._best(["sh", "-c", " && ".join(map(shlex.join, lines))], tries)
+        module = "kubernetes.core.helm" if self.tool == KUBERNETES_CORE else "kubeplan.core.helm_managed"
+        options = {"name": "app", "chart_ref": str(chart), "create_namespace": True}
+        tasks = [{module: {**options, "namespace": n, "values": {"revision": r}}} for n, r in values.items()]
         return self._play(tasks, ["--check", "--diff"] if preview else [], tries)
 
     def floor(self, task_count: int) -> Cost:
@@ -67,7 +86,7 @@ class Track:
 
     def _run(self, words: list[Any], worst_code: int) -> Cost:
         environment = {
-            "PATH": os.environ["PATH"],
+            "PATH": self._path,
             "LANG": "C.UTF-8",
             "HOME": str(self.folder),
             "KUBECONFIG": str(self.kubeconfig),
@@ -88,5 +107,5 @@ class Track:
 @contextmanager
 def new_track(tool: str, controllers: bool = True) -> Iterator[Track]:
     with tempfile.TemporaryDirectory() as name, ControlPlane(Path(name, "plane"), controllers, hurried=False) as plane:
-        install_copy(Path(name))
+        (install_release if tool == RELEASE else install_copy)(Path(name))
         yield Track(plane, Path(name), tool)

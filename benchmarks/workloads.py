@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 import yaml
@@ -15,11 +14,7 @@ Workload = Callable[[Path, int], list[Path]]
 
 def application(folder: Path, revision: int, size: int) -> list[Path]:
     """Deployments, Services and twice as many ConfigMaps. A new revision changes one object in a hundred."""
-    objects = []
-    for number in range(size // 4):
-        name, release = f"app{number}", 0 if number % 25 else revision
-        workload = deployment(name, {"replicas": 0}, env=[{"name": "RELEASE", "value": str(release)}])
-        objects += [workload, service(name), config_map(f"{name}-a", key="a"), config_map(f"{name}-b", key="b")]
+    objects = [item for number in range(size // 4) for item in _part(number, str(0 if number % 25 else revision))]
     return [_write(folder / "application.yaml", objects)]
 
 
@@ -33,14 +28,33 @@ def config_maps(folder: Path, stem: str, count: int, namespace: str) -> list[Pat
     return [_write(folder / f"{stem}-{namespace}.yaml", maps)]
 
 
-def workloads(crds: Path) -> dict[str, Workload]:
-    found: dict[str, Workload] = {
-        "1000-objects": partial(application, size=1000),
-        "50-tasks": partial(single_objects, count=50),
-    }
-    if crds.is_dir():
-        found["large-crds"] = lambda _folder, _revision: sorted(crds.glob("*.yaml"))
-    return found
+def long_text(folder: Path, revision: int) -> list[Path]:
+    return [_write(folder / "text.yaml", [config_map("long", text="\n".join(_long_lines(revision)))])]
+
+
+def long_list(folder: Path, revision: int) -> list[Path]:
+    """A list whose items have no keys."""
+    return [_write(folder / "list.yaml", [deployment("long", {"replicas": 0}, args=_long_lines(revision))])]
+
+
+def chart(folder: Path) -> Path:
+    """The 20 objects of an application. The value `revision` goes into each Deployment."""
+    templates = folder / "chart" / "templates"
+    templates.mkdir(parents=True)
+    _write(templates.with_name("Chart.yaml"), [{"apiVersion": "v2", "name": "app", "version": "1.0.0"}])
+    _write(templates / "all.yaml", [item for number in range(5) for item in _part(number, "r{{ .Values.revision }}")])
+    return templates.parent
+
+
+def _part(number: int, release: str) -> list[dict[str, object]]:
+    name = f"app{number}"
+    workload = deployment(name, {"replicas": 0}, env=[{"name": "RELEASE", "value": release}])
+    return [workload, service(name), config_map(f"{name}-a", key="a"), config_map(f"{name}-b", key="b")]
+
+
+def _long_lines(revision: int) -> list[str]:
+    """A new revision changes every third."""
+    return [f"setting{number}={0 if number % 3 else revision}" for number in range(6000)]
 
 
 def _write(path: Path, objects: list[dict[str, object]]) -> Path:
