@@ -9,9 +9,11 @@ short_description: One summary and report for all the plans of a run
 version_added: 0.1.0
 author: kubeplan.core maintainers (@kubeplan)
 description:
-  - Ends a run with the totals of every M(kubeplan.core.k8s_managed) task, for all loops, hosts and clusters.
+  - Ends a run with the totals and risks of every M(kubeplan.core.k8s_managed) and M(kubeplan.core.helm_managed) task,
+    for all loops, hosts and clusters.
   - It can write them as Markdown for a pull-request comment, or as versioned JSON. Neither needs C(--diff).
   - Each form has a status for CI, which is C(no_changes), C(changes) or C(error).
+  - The JSON report of a preview is what C(expect_report) holds a later run to.
 requirements:
   - Enabled in C(callbacks_enabled) or E(ANSIBLE_CALLBACKS_ENABLED).
 options:
@@ -19,6 +21,7 @@ options:
     description:
       - Files to write, separated by commas. A name that ends in C(.json) gets JSON, and any other gets Markdown.
       - They are first written with the status C(error), so a run that is killed never leaves an older verdict.
+      - The file that E(KUBEPLAN_EXPECT_REPORT) names is never overwritten.
     type: list
     elements: str
     default: []
@@ -40,12 +43,14 @@ import os
 from typing import Any
 
 from ansible import constants as C  # noqa: N812 - Ansible's convention
-from ansible import context
 from ansible.plugins.callback import CallbackBase
 
-from ..module_utils._core.values import Json
+from ..module_utils._core.values import Json, dig
+from ..module_utils._report.reviewed import VARIABLE
 from ..plugin_utils._plain import plain
+from ..plugin_utils._private_api import command_line, event_field
 from ..plugin_utils._report_views import as_markdown, closing_lines
+from ..plugin_utils._review_files import collect_complete_plans, complete_plan
 from ..plugin_utils._run_report import RunReport, TaskRun
 
 _KEPT = ("ansible_job_id", "censored", "changed", "finished", "msg", "plan", "skipped")
@@ -59,9 +64,10 @@ class CallbackModule(CallbackBase):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._report = RunReport(check_mode=bool(context.CLIARGS.get("check")))
+        self._report = RunReport(check_mode=bool(command_line().get("check")))
 
     def v2_playbook_on_start(self, playbook: Any) -> None:
+        collect_complete_plans()
         self._write(self._report.data(finished=False))
 
     def v2_runner_on_ok(self, result: Any) -> None:
@@ -76,11 +82,12 @@ class CallbackModule(CallbackBase):
     def v2_runner_retry(self, result: Any) -> None:
         task, outcome = _task_run(result), _outcome(result)
         if task.is_ours:
-            self._report.add_attempt(task, _essentials(outcome))
+            self._report.add_attempt(task, _essentials(outcome, task))
 
     def v2_playbook_on_stats(self, stats: Any) -> None:
         failed_hosts = [str(host) for host in stats.processed if stats.failures.get(host) or stats.dark.get(host)]
-        data = self._report.data(failed_hosts=failed_hosts)
+        plan_ids = plain(dig(stats.custom, "_run", "kubeplan_plans") or [])
+        data = self._report.data(failed_hosts=failed_hosts, plan_ids=[i for i in plan_ids if isinstance(i, str)])
         self._display.banner("KUBEPLAN")
         colour = {"no_changes": C.COLOR_OK, "changes": C.COLOR_CHANGED, "error": C.COLOR_ERROR}[data["status"]]
         self._display.display("\n".join(closing_lines(data)), color=colour)
@@ -95,15 +102,19 @@ class CallbackModule(CallbackBase):
         items = outcome.get("results")
         if isinstance(items, list):
             for item in items:
-                self._report.add(task, _essentials(item))
+                self._report.add(task, _essentials(item, task))
         # A loop can also fail as a whole, and no_log hides which of its items did.
         if not isinstance(items, list) or (failed and not any(item.get("failed") for item in items)):
             whole = {"changed": False} if isinstance(items, list) else {}
-            self._report.add(task, {**_essentials(outcome), **whole, "failed": failed})
+            self._report.add(task, {**_essentials(outcome, task), **whole, "failed": failed})
 
     def _write(self, data: Json) -> None:
+        approved = os.path.realpath(os.path.expanduser(os.environ.get(VARIABLE) or os.curdir))
         for name in filter(None, self.get_option("report")):
             path = os.path.abspath(os.path.expanduser(name))
+            if VARIABLE in os.environ and os.path.realpath(path) == approved:
+                self._display.warning(f"The plan report {path} is not written, since {VARIABLE} holds the run to it.")
+                continue
             text = json.dumps(data, indent=2) + "\n" if path.lower().endswith(".json") else as_markdown(data)
             try:
                 os.makedirs(os.path.dirname(path), exist_ok=True)
@@ -113,26 +124,22 @@ class CallbackModule(CallbackBase):
                 self._display.warning(f"The plan report {path} could not be written: {error.strerror}.")
 
 
-def _field(event: Any, name: str) -> Any:
-    """ansible-core 2.19 made these public, and deprecates the private names."""
-    return getattr(event, name if hasattr(event, name) else f"_{name}")
-
-
 def _outcome(event: Any) -> Json:
-    return _field(event, "result")
+    return event_field(event, "result")
 
 
 def _task_run(event: Any) -> TaskRun:
-    task = _field(event, "task")
+    task = event_field(event, "task")
     action = str(task.resolved_action or task.action)
-    return TaskRun(plain(task.get_name()), plain(_field(event, "host").get_name()), action)
+    return TaskRun(plain(task.get_name()), plain(event_field(event, "host").get_name()), action)
 
 
-def _essentials(outcome: Json) -> Json:
+def _essentials(outcome: Json, task: TaskRun) -> Json:
     """Only what the report needs: the rest can be large, or hold secrets that the task asked for."""
     kept = {name: outcome[name] for name in _KEPT if name in outcome}
     several = outcome["result"].get("results") if isinstance(outcome.get("result"), dict) else None
     slots = [outcome, *(several if isinstance(several, list) else ())]
     kept["tolerated"] = [slot["error"].get("msg") for slot in slots if isinstance(slot.get("error"), dict)]
     kept["failed"] = bool(outcome.get("failed") or outcome.get("unreachable"))
-    return plain(kept)
+    kept = plain(kept)
+    return {**kept, "plan": complete_plan(kept["plan"], task.host)} if kept.get("plan") else kept

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..module_utils._core.values import Json
-
-# Raised when a field is removed or changes its meaning. New fields may appear at any time.
-FORMAT_VERSION = 1
+from ..module_utils._report.reviewed import FORMAT_VERSION, without_login
+from ..module_utils._review.risks import RULES
 
 _COUNTS = ("to_create", "to_update", "to_replace", "to_delete", "unchanged")
+_PLANNING = ("k8s_managed", "helm_managed")
 
 
 class TaskRun(NamedTuple):
@@ -21,7 +20,7 @@ class TaskRun(NamedTuple):
 
     @property
     def is_ours(self) -> bool:
-        return self.action in ("kubeplan.core.k8s_managed", "k8s_managed")
+        return self.action.removeprefix("kubeplan.core.") in _PLANNING
 
     @property
     def is_async_status(self) -> bool:
@@ -38,7 +37,7 @@ class RunReport:
         self._last_attempts: dict[TaskRun, Json] = {}
 
     def add(self, task: TaskRun, result: Json) -> None:
-        """One result of k8s_managed or of async_status; a loop has one for each item."""
+        """One result of a task that plans or of async_status; a loop has one for each item."""
         job = result.get("ansible_job_id", "")
         if task.is_async_status:
             if job in self._background and result.get("finished"):
@@ -76,7 +75,8 @@ class RunReport:
         """Another module's message stays in the log: nothing has masked secrets in it."""
         self._add_error(task, None)
 
-    def data(self, failed_hosts: Sequence[str] = (), finished: bool = True) -> Json:
+    def data(self, failed_hosts: Sequence[str] = (), finished: bool = True, plan_ids: Sequence[str] = ()) -> Json:
+        """`plan_ids` are those that tasks have published, which they do under no_log too."""
         clusters: dict[tuple[str, str], list[Json]] = {}
         for entry in self._tasks:
             if entry["server"]:
@@ -84,12 +84,16 @@ class RunReport:
         changed = any(entry["changed"] for entry in self._tasks)
         # Even under ignore_errors, a plan that failed may hide changes.
         incomplete = failed_hosts or not finished or any(entry["failed"] for entry in self._tasks)
+        risks = [{**risk, "task": t["name"], "host": t["host"]} for t in self._tasks for risk in t["risks"]]
+        worst_first = {rule: place for place, rule in enumerate(RULES)}
         return {
             "format_version": FORMAT_VERSION,
             "status": "error" if incomplete else "changes" if changed else "no_changes",
             "finished": finished,
             "check_mode": self._check_mode,
             "summary": _total(self._tasks),
+            "risks": sorted(risks, key=lambda risk: worst_first[risk["rule"]]),
+            "plan_ids": list(dict.fromkeys([*plan_ids, *filter(None, (entry["plan_id"] for entry in self._tasks))])),
             "clusters": [
                 {"host": host, "server": server, "summary": _total(entries)}
                 for (host, server), entries in sorted(clusters.items())
@@ -113,22 +117,26 @@ class RunReport:
 def _entry(task: TaskRun, result: Json) -> Json:
     plan = result.get("plan") or {}
     objects = plan.get("objects", [])
-    changed = [obj for obj in objects if obj["action"] != "unchanged"]
+    changed = [obj for obj in objects if obj["action"] not in ("unchanged", "unknown")]
     return {
         "name": task.name,
         "host": task.host,
-        "server": re.sub(r"(?<=://)[^/]*@", "", plan["server"]) if plan else None,
+        "server": without_login(plan["server"]) if plan else None,
         "plan_id": plan.get("id"),
         # The plan is the truth: `changed_when` may say otherwise.
-        "changed": bool(changed if plan else result.get("changed")),
+        "changed": bool(changed or plan.get("revision") if plan else result.get("changed")),
         "applied": any(obj.get("outcome") == "done" for obj in changed),
         "failed": result["failed"] or bool(result["tolerated"]),
         "hidden": "no_log" if "censored" in result else None,
         "summary": plan.get("summary"),
+        "risks": plan.get("risks", []),
+        "warnings": plan.get("warnings", []),
+        **{name: plan[name] for name in ("revision", "phases", "managers", "machine", "shortened") if name in plan},
         "objects": objects,
     }
 
 
 def _total(entries: Iterable[Json]) -> dict[str, int]:
     summaries = [entry["summary"] for entry in entries if entry["summary"]]
-    return {count: sum(summary[count] for summary in summaries) for count in _COUNTS}
+    counts = (*_COUNTS, "unknown") if any("unknown" in summary for summary in summaries) else _COUNTS
+    return {count: sum(summary.get(count, 0) for summary in summaries) for count in counts}

@@ -1,0 +1,92 @@
+"""One changed field as people read it: a line, or a short diff of a text."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from .._core.objects import LAST_APPLIED_PATH
+from .._core.paths import format_path, printable, quote
+from .._core.values import Json
+from .._manifests.scalars import resolve_plain
+from .._merge.alignment import align
+
+SIGNS = {"create": "+", "update": "~", "replace": "-/+", "delete": "-", "unknown": "?", "add": "+", "remove": "-"}
+INDENT = "    "
+
+_SIDES = {"add": ("after",), "remove": ("before",), "update": ("before", "after")}
+_LAST_APPLIED = format_path(LAST_APPLIED_PATH)
+_CONTEXT_LINES = 2
+_LONGEST_INLINE = 160
+_NEW_TEXT_LINES = 12
+
+
+def change_lines(change: Json, whole_texts: bool = True) -> list[str]:
+    """Takes a change as `plan.objects` lists it."""
+    sign = SIGNS[change["op"]]
+    start = f"{sign} {change['path']}:"
+    end = (f"  (set by {printable(change['set_by'])})" if change["set_by"] else "") + "  (cut)" * (
+        "truncated" in change
+    )
+    values = [change[side] for side in _SIDES[change["op"]]]
+    if change["path"] == _LAST_APPLIED:
+        return [f"{start} (kubectl's copy of a manifest){end}"]
+    if all(isinstance(value, str) for value in values) and any("\n" in value.rstrip("\n") for value in values):
+        lines = _text_diff(*values) if len(values) == 2 else _whole_text(values[0], sign, whole_texts)
+        return [start + end, *(INDENT + line for line in lines)]
+    if len(values) == 2 and values[0] == values[1] and isinstance(values[0], str):
+        # Both sides are masked, or cut before they differ.
+        return [f"{start} {printable(values[0])}{end}"]
+    return [f"{start} {' -> '.join(_around_difference(list(map(_inline, values)), whole_texts))}{end}"]
+
+
+def _inline(value: Any) -> str:
+    if not isinstance(value, str):
+        return printable(json.dumps(value, ensure_ascii=False))
+    unmistakable = value.isprintable() and value == value.strip() and resolve_plain(value) == value
+    return value if unmistakable and value[0] not in '"{[' and " -> " not in value else quote(value)
+
+
+def _around_difference(texts: list[str], whole: bool) -> list[str]:
+    """Long values without the ends that they share, so that the difference can be found."""
+    if max(map(len, texts)) <= _LONGEST_INLINE:
+        return texts
+    if len(texts) == 1:
+        return texts if whole else [f"{texts[0][:_LONGEST_INLINE]}... ({len(texts[0])} characters)"]
+    old, new = texts
+    head = next((i for i, (a, b) in enumerate(zip(old, new)) if a != b), min(len(old), len(new)))
+    tail = next(
+        (i for i, (a, b) in enumerate(zip(old[head:][::-1], new[head:][::-1])) if a != b), min(map(len, texts)) - head
+    )
+    head, tail = max(0, head - _LONGEST_INLINE // 4), max(0, tail - _LONGEST_INLINE // 4)
+    return ["..." * bool(head) + text[head : len(text) - tail] + "..." * bool(tail) for text in texts]
+
+
+def _whole_text(text: str, sign: str, whole: bool) -> list[str]:
+    lines = text.rstrip("\n").split("\n")
+    if not whole and len(lines) > _NEW_TEXT_LINES:
+        return [f"# {len(lines)} lines (-v shows them)"]
+    return [f"{sign} {_text_line(line)}" for line in lines]
+
+
+def _text_diff(before: str, after: str) -> Iterator[str]:
+    old, new = before.split("\n"), after.split("\n")
+    if old[-1] == new[-1] == "":
+        del old[-1], new[-1]
+    edits = [opcode for opcode in align(old, new) if opcode[0] != "equal"]
+    # The new text is shown up to this line.
+    shown = None
+    for index, (_tag, old_from, old_to, new_from, new_to) in enumerate(edits):
+        if shown is None or new_from - _CONTEXT_LINES > shown:
+            shown = max(0, new_from - _CONTEXT_LINES)
+            yield f"@@ line {shown + 1} @@"
+        yield from (f"  {_text_line(line)}" for line in new[shown:new_from])
+        yield from (f"- {_text_line(line)}" for line in old[old_from:old_to])
+        yield from (f"+ {_text_line(line)}" for line in new[new_from:new_to])
+        shown = min(new_to + _CONTEXT_LINES, edits[index + 1][3] if index + 1 < len(edits) else len(new))
+        yield from (f"  {_text_line(line)}" for line in new[new_to:shown])
+
+
+def _text_line(line: str) -> str:
+    return "\t".join(map(printable, line.split("\t")))
