@@ -131,7 +131,7 @@ def load_context(kubeconfig: Any, name: str | None, environ: Mapping[str, str], 
     chosen = name or next((c["current-context"] for _path, c in configs if c.get("current-context")), None)
     if not chosen:
         raise KubeplanError(f"{label.strip()} has no current-context. Set context.")
-    context = _entry(configs, "context", chosen, label)
+    context = _entry(configs, "context", chosen, label, is_option=bool(name))
     return Context(
         cluster=_entry(configs, "cluster", context.get("cluster"), label),
         user=_entry(configs, "user", context["user"], label) if context.get("user") else {},
@@ -176,7 +176,7 @@ def _parse(label: str, text: str) -> Json:
     return config
 
 
-def _entry(configs: list[tuple[str, Json]], section: str, name: Any, label: str) -> Json:
+def _entry(configs: list[tuple[str, Json]], section: str, name: Any, label: str, is_option: bool = False) -> Json:
     names = []
     for path, config in configs:
         items = config.get(f"{section}s")
@@ -186,8 +186,7 @@ def _entry(configs: list[tuple[str, Json]], section: str, name: Any, label: str)
                 entry = item.get(section)
                 return _anchored(_checked(entry if isinstance(entry, dict) else {}, label), os.path.dirname(path))
     known = did_you_mean(str(name), names) or f" It has: {', '.join(names) or 'none'}."
-    # A context's name may come from an option, and so be anything.
-    wanted = "of that name" if section == "context" else f"named {name}"
+    wanted = "of that name" if is_option else f"named {name}"
     raise KubeplanError(f"{label.strip()} has no {section} {wanted}.{known}")
 
 
