@@ -19,6 +19,7 @@ from ._lifetime import end_with_parent
 from ._memory_store import MemoryStore
 from ._plain import plain
 from ._private_api import OpenAction, command_line, configured_interpreter
+from ._review_files import review_input, set_complete_plan_aside
 from ._sources import search_folders, with_connection_files
 
 
@@ -58,7 +59,9 @@ class EngineAction(OpenAction):
     def dispatch_with_memory(self, task: Task, params: Json, run: Run) -> Json:
         """For a task that plans: it gets the run's memory and adds to it, and its plan is coloured."""
         host = str(self.variables.get("inventory_hostname"))
-        store = MemoryStore(host, None if self.is_local() else str(self.task.delegate_to or host))
+        machine = None if self.is_local() else str(self.task.delegate_to or host)
+        store, folders = MemoryStore(host, machine), search_folders(self.search_path())
+        params["_review"] = review_input(params, run.environ, folders, machine, self.runs_in_process())
         run.memory_key = store.key()
         run.whole_run_previewed = bool(command_line().get("check"))
         if self.runs_in_process():
@@ -79,6 +82,7 @@ class EngineAction(OpenAction):
             )
             if noted := result.pop("controller_output", None):
                 store.append(*noted)
+        set_complete_plan_aside(result, host)
         if text := dig(result, "diff", "prepared"):
             result["diff"]["prepared"] = coloured(text)
         return result
