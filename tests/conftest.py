@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from ansible_collections.kubeplan.core.plugins.module_utils._apply import lock
 from ansible_collections.kubeplan.core.plugins.module_utils._wire.kept import KEEPER
 from support.binaries import TOOLS
 from support.controlplane import ControlPlane
@@ -72,6 +73,12 @@ def gate(shop):
     with FaultProxy(shop.plane) as running:
         shop.environ["KUBECONFIG"] = str(running.kubeconfig())
         yield running
+
+
+@pytest.fixture
+def _brief_locks(monkeypatch):
+    """A lock that a run left behind lapses in a moment."""
+    monkeypatch.setattr(lock, "LAPSE_SECONDS", 0.3)
 
 
 @pytest.fixture

@@ -128,6 +128,7 @@ def test_an_approved_plan_survives_a_controller_and_stops_at_a_hotfix(shop, gate
     assert not shop.run(definition=config_map(a="2"), expect_plan=[])["changed"]
 
 
+@pytest.mark.usefixtures("_brief_locks")
 def test_a_run_that_dies_between_any_two_writes_loses_no_ownership_or_membership(shop, gate):
     for cut in itertools.count():
 

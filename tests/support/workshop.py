@@ -96,7 +96,7 @@ class Workshop:
         run.whole_run_previewed, run.memory_key = self._previewed, "key"
 
         def task(params: Json, run: Run) -> Json:
-            return manage(params, run, dataclasses.replace(managed_options(params, check), fast_path=fast_path))
+            return manage(params, run, dataclasses.replace(managed_options(params, run), fast_path=fast_path))
 
         result = self._checked(perform(task, params, run), fails)
         if self.memory is not None:

@@ -8,9 +8,11 @@ from ansible_collections.kubeplan.core.plugins.module_utils._core.objects import
 from ansible_collections.kubeplan.core.plugins.module_utils._core.paths import format_path, value_at
 from ansible_collections.kubeplan.core.plugins.module_utils._core.values import ABSENT, same
 from ansible_collections.kubeplan.core.plugins.module_utils._merge.diff import diff
+from ansible_collections.kubeplan.core.plugins.module_utils._model.manifest import Manifest
+from ansible_collections.kubeplan.core.plugins.module_utils._model.plan import Phase, Plan, Purpose
+from ansible_collections.kubeplan.core.plugins.module_utils._model.step import Action, Step
 from ansible_collections.kubeplan.core.plugins.module_utils._ownership.claims import UNCLAIMED
 from ansible_collections.kubeplan.core.plugins.module_utils._ownership.shapes import Shape
-from ansible_collections.kubeplan.core.plugins.module_utils._plan.model import Manifest, Plan, Step
 from ansible_collections.kubeplan.core.plugins.module_utils._report.plan_data import plan_data
 from ansible_collections.kubeplan.core.plugins.module_utils._report.text import plan_text, step_lines
 from support import generators
@@ -19,7 +21,11 @@ from support import generators
 def step(before, after, action="update"):
     resource = Resource("", "v1", "Thing", "things", True)
     manifest = Manifest(resource, Ref("", "Thing", "shop", "a"), {"metadata": {"name": "a"}})
-    return Step(manifest, action, changes=diff(before, after, UNCLAIMED, Shape(built_in=True)))
+    return Step(manifest, Action(action), changes=diff(before, after, UNCLAIMED, Shape(built_in=True)))
+
+
+def plan_of(steps):
+    return Plan("https://cluster", (Phase(Purpose.WAVE, "", tuple(steps)),))
 
 
 def lines(before, after):
@@ -82,9 +88,9 @@ def test_a_large_new_object_is_folded_until_asked_for():
 
 def test_a_huge_plan_leads_with_its_summary_and_keeps_every_update():
     created = [step({}, {"data": {f"k{n}": "v" * 300 for n in range(50)}}, "create") for _ in range(100)]
-    plan = Plan("https://cluster", [*created, step({"a": 1}, {"a": 2})])
+    plan = plan_of([*created, step({"a": 1}, {"a": 2})])
 
-    text, data = plan_text(plan.steps, plan.summary()), plan_data(plan, "id")
+    text, data = plan_text(plan), plan_data(plan, "id")
 
     assert text.startswith("Plan: 100 to create, 1 to update, 0 to replace, 0 to delete, 0 unchanged.\n")
     assert "~ a: 1 -> 2" in text
@@ -96,7 +102,7 @@ def test_a_huge_plan_leads_with_its_summary_and_keeps_every_update():
 def test_new_fields_are_listed_for_as_long_as_they_fit(value):
     def entry(fields):
         new = step({}, {"a": {f"{n:04}": value for n in range(fields)}}, "create")
-        return plan_data(Plan("https://cluster", [new]), "id")["objects"][0]
+        return plan_data(plan_of([new]), "id")["objects"][0]
 
     one, two = (len(json.dumps([entry(fields)])) for fields in (1, 2))
     most = 1 + (250_000 - one) // (two - one)
@@ -109,7 +115,7 @@ def test_new_fields_are_listed_for_as_long_as_they_fit(value):
 @pytest.mark.parametrize(("new_fields", "omitted"), [(1, None), (3000, 3000), (9000, 9000)])
 def test_long_values_are_cut_before_new_fields_are_left_out(new_fields, omitted):
     new = step({}, {"a": {f"field-{n:020}": 0 for n in range(new_fields)}}, "create")
-    plan = Plan("https://cluster", [new, step({"a": "x"}, {"a": "y" * 300_000})])
+    plan = plan_of([new, step({"a": "x"}, {"a": "y" * 300_000})])
 
     created, updated = plan_data(plan, "id")["objects"]
 

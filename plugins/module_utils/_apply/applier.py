@@ -1,135 +1,189 @@
-"""Carries out a plan, stage by stage and in parallel within a stage."""
+"""Carries out a plan: phase by phase, stage by stage within a phase, and in parallel within a stage."""
 
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from itertools import groupby
 
+from .._cluster.client import Cluster
 from .._cluster.resources import resources_of_crd
 from .._core.errors import KubeplanError
-from .._core.objects import CRD, namespace_ref
+from .._core.objects import CRD
 from .._core.parallel import attempt_all
-from .._plan.bundle import Bundle
-from .._plan.context import Context
-from .._plan.model import Plan, Step
-from .._plan.order import Stage, rank
+from .._model.order import Stage, stage_of, wave_of
+from .._model.outcome import Applied, Outcome, State
+from .._model.plan import Phase, Plan, Purpose
+from .._model.step import Action, Step
+from .._wait.rules import Rule
 from .._wait.waiting import Awaited, Waiter, WaitFailedError
-from . import bundle_record
 from .backends import backends_of
-from .writer import PlanChangedError, UncheckedRefusalError, Writer
+from .lock import LockError
+from .writer import PlanChangedError, Tools, UncheckedRefusalError, Writer
 
 _ESTABLISH_SECONDS = 60
 # Some backends become ready only once their webhook is registered, so after this long it is registered first.
 _BACKEND_PATIENCE_SECONDS = 30
 
-
-def apply_plan(
-    context: Context, plan: Plan, bundle: Bundle | None, progress: Callable[[str], None]
-) -> list[KubeplanError]:
-    """Sets each step's outcome, and returns the errors that fail the task."""
-    applier = _Applier(context, plan, progress)
-    try:
-        applier.run(bundle)
-    except KubeplanError as error:
-        applier.errors.append(error)
-    return applier.errors
+_Until = Callable[[list[Awaited]], None]
 
 
-class _Applier:
-    def __init__(self, context: Context, plan: Plan, progress: Callable[[str], None]) -> None:
-        self._context = context
-        self._options = context.options
-        self._steps = plan.steps
+class _HaltedError(Exception):
+    """A step has failed, and its error is on record."""
+
+
+class Applier:
+    def __init__(
+        self, cluster: Cluster, tools: Tools, plan: Plan, progress: Callable[[str], None], rules: Sequence[Rule]
+    ) -> None:
+        self._cluster = cluster
+        self._tools = tools
+        self._options = tools.options
+        self._plan = plan
         self._progress = progress
+        self._rules = rules
+        self._title = ""
         self._waiter = self._new_waiter()
-        self._writer = Writer(context, self._waiter, self._new_waiter)
+        # Both by the step as it was first planned.
+        self._outcomes = {s: Outcome(State.PENDING) if s.writes else Outcome(State.DONE, s.live) for s in plan.steps}
+        self._successors: dict[Step, Step] = {}
+        self._errors: list[KubeplanError] = []
+        self._goes_on = self._options.continue_on_error
         self._halted = threading.Event()
-        self.errors: list[KubeplanError] = []
 
-    def run(self, bundle: Bundle | None) -> None:
-        for step in self._steps:
-            step.outcome = "pending" if step.changed or step.records_ownership else "done"
-            step.result = None if step.changed else step.live
-        if bundle and self._options.state == "present":
-            # The record needs its Namespace, which is then the one member that is written ahead of it.
-            self._write(
-                [step for step in self._steps if step.ref == namespace_ref(bundle.ref.namespace) and step.new_object]
-            )
-            if not self.errors:
-                bundle_record.widen(self._context, bundle)
-        for (removing, stage), group in groupby(self._steps, rank):
-            if not self.errors:
-                self._run_stage(list(group), removing, stage)
-        if self.errors:
+    def write_ahead(self, steps: Sequence[Step]) -> None:
+        """For what the lock needs. A failure is raised."""
+        self._write(steps, may_halt=False)
+        if errors := [error for step in steps if (error := self._outcomes[step].error)]:
+            raise errors[0]
+
+    def run(self) -> Applied:
+        try:
+            for phase in self._plan.phases:
+                self._run_phase(phase)
+        except _HaltedError:
+            pass
+        except KubeplanError as error:
+            self._errors.append(error)
+        return self.so_far()
+
+    def so_far(self) -> Applied:
+        outcomes = {self._current(step): outcome for step, outcome in self._outcomes.items()}
+        return Applied(self._plan.with_steps(self._current), outcomes, tuple(self._errors))
+
+    def _current(self, step: Step) -> Step:
+        return self._successors.get(step, step)
+
+    def _run_phase(self, phase: Phase) -> None:
+        tolerated = [outcome.error for outcome in self._outcomes.values() if outcome.error]
+        if tolerated and phase.purpose is Purpose.REMOVAL:
             return
-        if bundle and not any(step.error for step in self._steps):
-            bundle_record.narrow(self._context, bundle)
-        if self._options.wait:
-            living = [step for step in self._steps if not (step.removes or step.error) and step.result]
-            self._wait(living, lambda objects: self._waiter.until_ready(objects, self._options.wait_condition))
+        if tolerated:
+            self._errors += tolerated
+            raise _HaltedError
+        self._title, self._waiter = phase.title, self._new_waiter()
+        if phase.purpose is Purpose.HOOKS:
+            self._run_hooks(phase.steps)
+            return
+        self._goes_on |= phase.purpose is Purpose.ROLLBACK
+        for (stage, _wave), group in groupby(phase.steps, _batch):
+            self._run_stage(phase, list(group), stage)
+        if phase.waits:
+            condition = self._options.wait_condition if self._options.wait else None
+            living = [step for step in phase.steps if not step.removes]
+            self._wait(living, lambda objects: self._waiter.until_ready(objects, condition))
+        if phase.purpose is Purpose.ROLLBACK:
+            self._errors += dict.fromkeys(outcome.error for outcome in self._outcomes.values() if outcome.error)
 
-    def _run_stage(self, steps: list[Step], removing: bool, stage: int) -> None:
-        if self._options.wait and not removing and stage == Stage.CUSTOM_RESOURCES:
-            self._await_backends([step for step in steps if step.changed])
+    def _run_stage(self, phase: Phase, steps: list[Step], stage: Stage) -> None:
+        if phase.waits and phase.purpose is Purpose.WAVE and stage is Stage.CUSTOM_RESOURCES:
+            self._await_backends(phase, [step for step in steps if step.changed])
         self._write(steps)
-        if self.errors:
-            return
-        if removing and self._options.wait:
-            # An update here only takes an object out of the bundle.
-            going = [step for step in steps if step.live and not step.error and step.action != "update"]
+        if phase.waits and phase.purpose is Purpose.REMOVAL:
+            # An update here only takes our marks off an object.
+            going = [step for step in steps if self._current(step).removes and not self._current(step).patch]
             self._wait(going, self._waiter.until_gone)
-        elif not removing:
-            self._await_crds([step for step in steps if step.ref.group_kind == CRD and step.changed and step.result])
+        self._await_crds([step for step in steps if step.ref.group_kind == CRD and step.changed and not step.removes])
 
-    def _write(self, steps: list[Step]) -> None:
-        attempt_all(
-            self._write_one, [step for step in steps if step.outcome == "pending"], self._context.cluster.concurrency
-        )
+    def _run_hooks(self, steps: Sequence[Step]) -> None:
+        """What has served is deleted only after the event's last hook, so that a Job still has its account."""
+        try:
+            for step in steps:
+                self._write([step])
+                self._wait([step], self._new_waiter().until_finished)
+                self._await_crds([step] if step.ref.group_kind == CRD else [])
+        except (KubeplanError, _HaltedError):
+            self._clean_up([step], "hook-failed")
+            self._clean_up(steps[: steps.index(step)], "hook-succeeded")
+            raise
+        self._clean_up(steps, "hook-succeeded")
+
+    def _clean_up(self, steps: Sequence[Step], policy: str) -> None:
+        for step in reversed(steps):
+            outcome, hook = self._outcomes[step], step.manifest.traits.hook
+            if step.cleanup and outcome.written and hook and policy in hook.delete_policies:
+                try:
+                    Writer(self._tools, step, self._waiter, self._new_waiter).delete(step.cleanup, outcome.written)
+                except KubeplanError as error:
+                    warning = f"{step.ref} could not be deleted after its run: {error}"
+                    self._outcomes[step] = outcome._replace(warnings=(*outcome.warnings, warning))
+
+    def _write(self, steps: Iterable[Step], may_halt: bool = True) -> None:
+        pending = [step for step in steps if self._outcomes[step].state is State.PENDING]
+        attempt_all(self._write_one, pending, self._cluster.concurrency)
+        if may_halt and self._halted.is_set():
+            raise _HaltedError
 
     def _write_one(self, step: Step) -> None:
         if self._halted.is_set():
             return
-        try:
-            self._writer.carry_out(step)
-        except KubeplanError as error:
-            step.outcome, step.error = step.outcome if step.outcome == "done" else "failed", error
-            if isinstance(error, (PlanChangedError, UncheckedRefusalError)) or not self._options.continue_on_error:
-                self._halted.set()
-                self.errors.append(error)
+        writer = Writer(self._tools, step, self._waiter, self._new_waiter)
+        outcome = self._outcomes[step] = writer.carry_out()
+        self._successors[step] = writer.step
+        fatal = isinstance(outcome.error, (PlanChangedError, UncheckedRefusalError, LockError))
+        if outcome.error and (fatal or not self._goes_on):
+            self._halted.set()
+            self._errors.append(outcome.error)
 
-    def _wait(self, steps: list[Step], until: Callable[[list[Awaited]], None]) -> None:
-        objects = [Awaited(step.resource, step.ref, step.live if step.removes else step.result) for step in steps]
+    def _wait(self, steps: Sequence[Step], until: _Until, may_fail: bool = True) -> None:
+        waiting = {}
+        for step in steps:
+            current, outcome = self._current(step), self._outcomes[step]
+            obj = current.live if step.removes else outcome.result
+            if obj and not outcome.error:
+                waiting[step] = Awaited(step.resource, step.ref, obj, current.live if current.changed else None)
         try:
-            until(objects)
+            until(list(waiting.values()))
         except WaitFailedError as error:
-            if not self._options.continue_on_error:
-                raise
-            for step in steps:
-                step.error = error if step.ref in error.unready else None
+            if not (may_fail and self._goes_on):
+                raise (
+                    type(error)(f"{self._title.capitalize()}: {error}", error.unready) if self._title else error
+                ) from None
+            for step in (step for step in waiting if step.ref in error.unready):
+                self._outcomes[step] = self._outcomes[step]._replace(error=error)
         finally:
-            for step, awaited in zip(steps, objects):
+            for step, awaited in waiting.items():
                 if awaited.obj and not step.removes:
-                    step.result = awaited.obj
+                    self._outcomes[step] = self._outcomes[step]._replace(result=awaited.obj)
 
     def _await_crds(self, steps: list[Step]) -> None:
         """A new CRD that this task does not use is not waited for: discovery does that, in the task that needs it."""
-        used = {step.resource.crd_ref for step in self._steps if not step.resource.built_in}
-        steps = [step for step in steps if step.ref in used or step.action != "create" or self._options.wait]
-        self._wait(steps, Waiter(self._context.cluster, _ESTABLISH_SECONDS, 0.2, self._progress).until_ready)
-        if wanted := [r for step in steps if not step.error for r in resources_of_crd(step.result or {})]:
-            self._context.cluster.discovery.await_served(wanted)
+        used = {step.resource.crd_ref for step in self._plan.steps if not step.resource.built_in} if steps else set()
+        steps = [step for step in steps if step.ref in used or step.action is not Action.CREATE or self._options.wait]
+        self._wait(steps, Waiter(self._cluster, _ESTABLISH_SECONDS, 0.2, self._progress).until_ready)
+        outcomes = [self._outcomes[step] for step in steps]
+        if wanted := [r for outcome in outcomes if not outcome.error for r in resources_of_crd(outcome.result or {})]:
+            self._cluster.discovery.await_served(wanted)
 
-    def _await_backends(self, steps: list[Step]) -> None:
-        backends = [step for step in backends_of({step.resource for step in steps}, self._steps) if step.result]
-        unregistered = [
-            step for step in self._steps if rank(step) == (False, Stage.INTERCEPTORS) and step.action == "create"
-        ]
+    def _await_backends(self, phase: Phase, steps: list[Step]) -> None:
+        backends = backends_of({step.resource for step in steps}, phase.steps)
+        unregistered = [s for s in phase.steps if stage_of(s.manifest) is Stage.ADMISSION and s.action is Action.CREATE]
         if backends and unregistered:
             with suppress(WaitFailedError):
+                patience = _BACKEND_PATIENCE_SECONDS
                 self._wait(
-                    backends, lambda objects: self._waiter.until_ready(objects, at_most=_BACKEND_PATIENCE_SECONDS)
+                    backends, lambda objects: self._waiter.until_ready(objects, at_most=patience), may_fail=False
                 )
                 return
             if self._waiter.remaining() > 0:
@@ -137,4 +191,11 @@ class _Applier:
         self._wait(backends, self._waiter.until_ready)
 
     def _new_waiter(self) -> Waiter:
-        return Waiter(self._context.cluster, self._options.wait_timeout, self._options.wait_sleep, self._progress)
+        def progress(line: str) -> None:
+            self._progress(f"{self._title.capitalize()}: {line}" if self._title else line)
+
+        return Waiter(self._cluster, self._options.wait_timeout, self._options.wait_sleep, progress, self._rules)
+
+
+def _batch(step: Step) -> tuple[Stage, int | None]:
+    return stage_of(step.manifest), wave_of(step.manifest)

@@ -8,7 +8,7 @@ from .._cluster.resources import Resource
 from .._cluster.webhooks import rule_covers
 from .._core.objects import SERVICE
 from .._core.values import Json, dig
-from .._plan.model import Step
+from .._model.step import Step
 
 _WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Pod")
 

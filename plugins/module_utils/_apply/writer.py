@@ -2,36 +2,29 @@
 
 from __future__ import annotations
 
-import dataclasses
-import re
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import count
 
 from .._cluster.answers import ApiError
-from .._cluster.client import write_options
+from .._cluster.conflicts import MOST_CONFLICTS, pause_after_conflict
 from .._cluster.pacing import backoff
+from .._cluster.writes import Writes
 from .._core.errors import KubeplanError
-from .._core.objects import content, is_terminating
+from .._core.objects import content, is_terminating, same_object
+from .._core.paths import value_at
 from .._core.values import Json, same
-from .._merge.diff import Touched, diff
-from .._model.options import Mode
-from .._ownership.marks import bundle_id, bundle_of
-from .._ownership.owners import is_ours, stored_entries
-from .._plan.bundle import leaving_patch
-from .._plan.context import Context
-from .._plan.create import describe_create, send_create
-from .._plan.delete import delete_options
-from .._plan.model import KNOWN_AFTER_APPLY, Step
-from .._plan.objects import MOST_CONFLICTS, plan_object, read_again
-from .._plan.patches import send_patch
-from .._plan.verify.refusals import explain, is_missing_namespace, missing_prerequisite
+from .._model.approval import does_the_same
+from .._model.options import Options
+from .._model.outcome import Outcome, State
+from .._model.step import Action, Cause, Claim, Deletion, Step
+from .._ownership.owners import stored_entries
 from .._wait.waiting import Awaited, Waiter
-from .recording import record_ownership
+from .advisor import Advisor
 
 # How long the server may take to notice a Namespace, a CRD, a Role or an account that was just made.
 _SETTLE_SECONDS = 10.0
-_NOT_SETTLED = re.compile("strict decoding error|field not declared in schema")
 
 
 class PlanChangedError(KubeplanError):
@@ -48,167 +41,178 @@ class UncheckedRefusalError(KubeplanError):
     """The server refused a task's only write, which had no dry run. Nothing has been written."""
 
 
+@dataclass(frozen=True)
+class Tools:
+    writes: Writes
+    options: Options
+    advisor: Advisor
+    # Called before each write. It raises if the run may write no more.
+    check_lock: Callable[[], None]
+    # Raises if a step that was planned again is one that the task's rules deny.
+    check_step: Callable[[Step], None]
+
+
 class Writer:
-    def __init__(self, context: Context, waiter: Waiter, new_waiter: Callable[[], Waiter]) -> None:
-        # What was only planned exists by the time that a step has to be planned again.
-        # It then gets its dry run even if it is alone, since its old object may have been deleted already.
-        self._context = dataclasses.replace(
-            context, creating=set(), changing_crds={}, changing_policies=set(), planned_schemas={}, is_lone=False
-        )
+    def __init__(self, tools: Tools, step: Step, waiter: Waiter, new_waiter: Callable[[], Waiter]) -> None:
+        self._tools = tools
+        self._options = tools.options
+        self._advisor = tools.advisor
         self._waiter = waiter
         self._new_waiter = new_waiter
+        # The step as it was last planned, and the object as it was last read.
+        self.step = step
+        self._live = step.live
+        self._deleted = self._old_is_gone = False
 
-    def carry_out(self, step: Step) -> None:
-        """Sets the step's result. If it has to be planned again, the step takes on the new plan."""
+    def carry_out(self) -> Outcome:
+        try:
+            written = self._write_despite_races()
+        except KubeplanError as error:
+            return Outcome(State.FAILED, error=error, deleted=self._deleted)
+        done = Outcome(State.DONE, written, written, deleted=self._deleted)
+        if self.step.unchecked and written:
+            self.step = self._advisor.described(self.step, written)
+        try:
+            return self._record(self.step.claim, done) if self.step.claim and written else done
+        except KubeplanError as error:
+            return done._replace(error=error)
+
+    def delete(self, deletion: Deletion, live: Json) -> Json:
+        preconditions = {**deletion.options["preconditions"], "uid": live["metadata"].get("uid")}
+        preconditions.update(self._options.delete_options.get("preconditions", {}))
+        if deletion is self.step.deletion and (
+            deletion.cause is not Cause.NAMED or self._options.expect_plan is not None
+        ):
+            # It holds only for the object as the gate, or a reviewer, saw it.
+            preconditions.setdefault("resourceVersion", live["metadata"].get("resourceVersion"))
+        self._tools.check_lock()
+        try:
+            request = {**deletion.options, "preconditions": preconditions}
+            return self._tools.writes.delete(self.step.resource, self.step.ref, request)
+        except ApiError as error:
+            if not (error.is_not_found or error.is_unknown_path):
+                raise
+            return {}
+
+    def _write_despite_races(self) -> Json | None:
         for attempt in count():
             try:
-                step.result = self._write_when_settled(step)
-                break
+                return self._write_when_settled()
             except ApiError as error:
-                if step.unchecked and not error.uncertain:
+                if self.step.unchecked and not error.uncertain:
                     raise UncheckedRefusalError(str(error)) from None
-                if not self._is_race(step, error) or attempt == MOST_CONFLICTS:
-                    raise explain(self._context, step.manifest, error) from None
-                time.sleep(backoff(attempt - 5, longest=0.5))
-                if self._recover(step, error.uncertain):
-                    break
-        step.outcome = "done"
-        if step.unchecked and step.new_object and step.result:
-            self._context.with_schema_if_needed(
-                step.resource, lambda: describe_create(self._context, step, step.new_object or {}, step.result or {})
-            )
-        managed = self._context.options.mode is Mode.MANAGED and step.declared and step.ref.name
-        # An apply records just what it was sent, but a replacement may carry the old object's replicas too.
-        carried_over = step.new_object is not None and step.new_object is not step.declared
-        if step.result and managed and (step.records_ownership or carried_over):
-            step.result = self._context.with_schema_if_needed(
-                step.resource, lambda: record_ownership(self._context, step, step.result or {})
-            )
+                if not self._is_race(error) or attempt == MOST_CONFLICTS:
+                    raise self._advisor.explain(self.step, error) from None
+                pause_after_conflict(attempt)
+                fresh = self._advisor.read(self.step)
+                if self._is_done(fresh, error.uncertain):
+                    return fresh or {}
+                self._catch_up(fresh)
+        raise AssertionError
 
-    def _is_race(self, step: Step, error: ApiError) -> bool:
-        if step.action == "delete" and self._context.options.delete_options.get("preconditions"):
+    def _is_race(self, error: ApiError) -> bool:
+        if self.step.action is Action.DELETE and self._options.delete_options.get("preconditions"):
             return False
-        return error.status == 409 if step.new_object else error.is_race_on(step.ref.name)
+        return error.status == 409 if self.step.new_object else error.is_race_on(self.step.ref.name)
 
-    def _write_when_settled(self, step: Step) -> Json | None:
+    def _write_when_settled(self) -> Json | None:
         started = time.monotonic()
         uncertain = False
         for attempt in count():
             try:
-                return self._write(step)
+                return self._write()
             except ApiError as error:
                 uncertain = error.uncertain = uncertain or error.uncertain
-                if not self._may_settle(step, error, time.monotonic() - started):
+                if error.is_webhook_down:
+                    may_settle = self._options.wait and self._waiter.remaining() > 0
+                else:
+                    may_settle = time.monotonic() - started < _SETTLE_SECONDS and self._advisor.is_lag(self.step, error)
+                if not may_settle:
                     raise
             time.sleep(backoff(attempt, longest=2.0))
         raise AssertionError
 
-    def _may_settle(self, step: Step, error: ApiError, waited: float) -> bool:
-        if error.is_webhook_down:
-            return self._context.options.wait and self._waiter.remaining() > 0
-        lagging = error.is_unknown_path or is_missing_namespace(error) or error.status == 403
-        lagging = lagging or bool(missing_prerequisite(step.manifest, error) or _NOT_SETTLED.search(error.message))
-        return (
-            waited < _SETTLE_SECONDS
-            and lagging
-            and (step.depends_on_plan or "status unknown for quota" in error.message)
-        )
-
-    def _write(self, step: Step) -> Json | None:
-        context = self._context
-        if step.action == "delete":
-            return self._delete(step)
+    def _write(self) -> Json | None:
+        step, live, writes = self.step, self._live, self._tools.writes
+        if step.deletion and live and not self._deleted:
+            answer = self.delete(step.deletion, live)
+            self._deleted = True
+            if not step.new_object:
+                return answer
         if step.new_object:
-            if step.live and not step.old_is_gone:
-                self._remove_old(step)
-            return send_create(context, step.manifest, step.new_object, dry_run=False)
-        if step.changed and step.patch and step.live:
-            write = write_options(context.options.writer, strict=context.options.strict_fields)
-            return send_patch(context.cluster, step.manifest, step.patch, step.live, write)
-        return step.live
+            if live and not self._old_is_gone:
+                self._await_gone(live)
+            self._tools.check_lock()
+            return writes.create(step.resource, step.new_object, self._options.author)
+        if step.patch and live:
+            self._tools.check_lock()
+            return writes.patch(step.resource, live, step.patch, self._options.author)
+        return live
 
-    def _delete(self, step: Step) -> Json:
-        live = step.live or {}
-        options = delete_options(self._context, live)
-        if step.action == "replace" or self._context.options.prune:
-            # Nobody asked for this deletion by name, so it holds only for the object as it was planned.
-            options["preconditions"]["resourceVersion"] = live["metadata"].get("resourceVersion")
+    def _await_gone(self, live: Json) -> None:
+        step = self.step
         try:
-            return self._context.cluster.delete(step.resource, step.ref, options)
-        except ApiError as error:
-            if error.status != 404:
-                raise
-            return {}
-
-    def _remove_old(self, step: Step) -> None:
-        if step.action == "replace" and not step.partly_done:
-            self._delete(step)
-            step.partly_done = True
-        try:
-            self._new_waiter().until_gone([Awaited(step.resource, step.ref, step.live)])
+            self._new_waiter().until_gone([Awaited(step.resource, step.ref, live)])
         except KubeplanError as error:
             raise KubeplanError(f"{error}\nRun again when it is gone, to create the new {step.ref}.") from None
-        step.old_is_gone = True
+        self._old_is_gone = True
 
-    def _recover(self, step: Step, uncertain: bool) -> bool:
-        """After a 409 or a 404. Says whether the step turns out to be done; otherwise readies it for another try."""
-        context = self._context
-        fresh = read_again(context, step.manifest)
-        if step.removes:
-            return self._recover_removal(step, fresh)
-        if fresh and uncertain and context.with_schema_if_needed(step.resource, lambda: self._has_landed(step, fresh)):
-            step.result = fresh
-            return True
-        if fresh and step.live and _is_same_object(fresh, step.live):
-            if step.action == "replace" and is_terminating(fresh):
-                step.partly_done = True
-                return False
-            if self._differs_only_in_status(step, step.live, fresh):
-                step.live = fresh
-                return False
-        again = plan_object(context, step.manifest, fresh)
-        if context.options.expect_plan is not None and again.changed and again.signature != step.signature:
-            raise PlanChangedError(again)
-        vars(step).update(vars(again), partly_done=step.partly_done)
-        return False
+    def _is_done(self, fresh: Json | None, uncertain: bool) -> bool:
+        if self.step.removes:
+            # A namesake was in no plan, and stays.
+            return not (fresh and same_object(fresh, self._live or {})) or is_terminating(fresh)
+        return bool(fresh and uncertain and self._advisor.has_landed(self.step, fresh))
 
-    def _recover_removal(self, step: Step, fresh: Json | None) -> bool:
-        options = self._context.options
-        step.result = fresh or {}
-        # A namesake was in no plan, and stays.
-        if not (fresh and _is_same_object(fresh, step.live or {})) or is_terminating(fresh):
-            return True
-        if options.prune and bundle_of(fresh, options) != bundle_id(options):
-            if step.action == "delete":
-                step.action, step.note, step.live = "unchanged", "left the bundle meanwhile", None
-            return True
-        step.live = fresh
-        step.patch = step.patch and leaving_patch(step.resource, fresh)
-        return False
+    def _catch_up(self, fresh: Json | None) -> None:
+        """Readies the step for another try, after a 409 or a 404."""
+        step, live = self.step, self._live
+        if fresh and live and same_object(fresh, live):
+            if step.action is Action.REPLACE and is_terminating(fresh):
+                self._deleted = True
+                return
+            if same(_state(step, live), _state(step, fresh)):
+                self._live = fresh
+                return
+        again = self._advisor.plan_again(step, fresh)
+        if again.changed and not does_the_same(again, step):
+            if self._options.expect_plan is not None:
+                raise PlanChangedError(again)
+            self._tools.check_step(again)
+        self.step, self._live, self._old_is_gone = again, again.live, False
+        self._deleted = self._deleted and not again.deletion
 
-    def _has_landed(self, step: Step, fresh: Json) -> bool:
-        """Whether the write whose answer was lost was carried out."""
-        if step.new_object:
-            replaced = not (step.live and _is_same_object(fresh, step.live))
-            return replaced and is_ours(fresh, self._context.options.field_manager)
-        owners = self._context.ownership(step.resource, fresh)
-        expected = content(step.expected or {}, step.resource.has_status)
-        missing = diff(owners.content, expected, owners.claims_beside(step.expected), owners.shape)
-        outstanding = Touched(missing)
-        return not any(
-            c.path in outstanding for c in step.changes if c.after not in (KNOWN_AFTER_APPLY, [KNOWN_AFTER_APPLY])
-        )
-
-    def _differs_only_in_status(self, step: Step, planned: Json, fresh: Json) -> bool:
-        def state(obj: Json) -> Json:
-            claims = [
-                (e.get("manager"), e.get("fieldsV1")) for e in stored_entries(obj) if e.get("subresource") != "status"
-            ]
-            lifetime = [obj["metadata"].get(name) for name in ("uid", "deletionTimestamp")]
-            return {"content": content(obj, step.resource.has_status), "claims": claims, "lifetime": lifetime}
-
-        return same(state(planned), state(fresh))
+    def _record(self, claim: Claim, done: Outcome) -> Outcome:
+        """The second write, of managedFields alone. A refusal is only a warning, since the content is right."""
+        step, written = self.step, done.written or {}
+        live, released = written, list(claim.released)
+        author = self._options.author._replace(field_manager=self._options.field_manager, strict=False)
+        for attempt in range(MOST_CONFLICTS):
+            try:
+                if patch := self._advisor.claim_patch(step, claim, live, released):
+                    self._tools.check_lock()
+                    live = self._tools.writes.patch(step.resource, live, patch, author)
+                    # What others wrote meanwhile is no part of our write.
+                    return done._replace(result=live, written=written if attempt else live)
+                return done._replace(result=live)
+            except ApiError as error:
+                refusal = error
+            if refusal.status != 409:
+                break
+            pause_after_conflict(attempt)
+            fresh = self._advisor.read(step)
+            if fresh is None or not same_object(fresh, written):
+                return done
+            # A claim on a field that someone has written since is a new one, and must show as drift.
+            released = [path for path in released if same(value_at(fresh, path), value_at(written, path))]
+            live = fresh
+        if refusal.is_not_found:
+            return done
+        problem = f"the declared fields could not be recorded (HTTP {refusal.status}); the next run tries again."
+        return done._replace(warnings=(f"{step.ref}: {problem}",))
 
 
-def _is_same_object(left: Json, right: Json) -> bool:
-    return left["metadata"].get("uid") == right["metadata"].get("uid")
+def _state(step: Step, obj: Json) -> Json:
+    """All that a plan rests on, which a controller's write to the status leaves alone."""
+    claims = [(e.get("manager"), e.get("fieldsV1")) for e in stored_entries(obj) if e.get("subresource") != "status"]
+    lifetime = [obj["metadata"].get(name) for name in ("uid", "deletionTimestamp")]
+    return {"content": content(obj, step.resource.has_status), "claims": claims, "lifetime": lifetime}

@@ -84,6 +84,10 @@ class Discovery:
         """Each served kind once, in its preferred version."""
         return _first_versions(self.resources())
 
+    def served(self, group_kind: tuple[str, str]) -> Resource | None:
+        """The kind in its preferred version."""
+        return next((resource for resource in self.resources() if resource.group_kind == group_kind), None)
+
     def is_unreadable(self, group: str) -> bool:
         return any(split_api_version(api_version)[0] == group for api_version in self.unreadable)
 

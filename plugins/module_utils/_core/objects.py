@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from .paths import printable
@@ -9,11 +11,15 @@ from .values import Json, dig, without
 
 MANAGED_BY = "kubeplan.core/managed-by"
 PART_OF = "applyset.kubernetes.io/part-of"
+APPLYSET_ID = "applyset.kubernetes.io/id"
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 MANAGED_BY_PATH = ("metadata", "annotations", MANAGED_BY)
 PART_OF_PATH = ("metadata", "labels", PART_OF)
 LAST_APPLIED_PATH = ("metadata", "annotations", LAST_APPLIED)
+WAVE_PATH = ("metadata", "annotations", "kubeplan.core/wave")
+# How often restart_on_change has seen the content of a ConfigMap or a Secret change.
+REVISION_PATH = ("metadata", "annotations", "kubeplan.core/revision")
 
 # Counters that the cluster keeps in annotations, as it keeps `generation`.
 COUNTER_ANNOTATIONS = ("deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation")
@@ -33,7 +39,9 @@ CRD = ("apiextensions.k8s.io", "CustomResourceDefinition")
 NAMESPACE = ("", "Namespace")
 SECRET = ("", "Secret")
 SERVICE = ("", "Service")
-DATA_BEARING = frozenset({CRD, NAMESPACE, ("", "PersistentVolumeClaim"), ("", "PersistentVolume")})
+JOB = ("batch", "Job")
+CLAIM = ("", "PersistentVolumeClaim")
+DATA_BEARING = frozenset({CRD, NAMESPACE, CLAIM, ("", "PersistentVolume")})
 
 _BUILT_IN_K8S_IO = (
     "admissionregistration apiextensions apiregistration authentication authorization certificates coordination "
@@ -76,6 +84,20 @@ def namespace_ref(name: str) -> Ref:
     return Ref(*NAMESPACE, "", name)
 
 
+def named(refs: Sequence[Ref], most: int = 5) -> str:
+    return ", ".join(map(str, refs[:most])) + (f" and {len(refs) - most} more" if len(refs) > most else "")
+
+
+def same_object(left: Json, right: Json) -> bool:
+    """As opposed to a namesake."""
+    return dig(left, "metadata", "uid") == dig(right, "metadata", "uid")
+
+
+def wave_in(obj: Json) -> int | None:
+    text = str(dig(obj, *WAVE_PATH)).strip()
+    return int(text) if re.fullmatch(r"[+-]?[0-9]{1,9}", text) else None
+
+
 def is_terminating(obj: Json) -> bool:
     return bool(dig(obj, "metadata", "deletionTimestamp"))
 
@@ -110,6 +132,10 @@ def with_mark(obj: Json, path: tuple[str, str, str], value: str) -> Json:
     """A copy with one more label or annotation."""
     _metadata, section, key = path
     return with_metadata(obj, **{section: {**(obj["metadata"].get(section) or {}), key: value}})
+
+
+def without_counters(obj: Json) -> Json:
+    return without_marks(obj, *(("metadata", "annotations", name) for name in COUNTER_ANNOTATIONS))
 
 
 def without_marks(obj: Json, *paths: tuple[str, str, str]) -> Json:

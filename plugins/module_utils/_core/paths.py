@@ -114,8 +114,10 @@ def _unquote(text: str) -> str:
 
 
 def _bad_path(text: str, option: str, position: int) -> KubeplanError:
+    # What does not begin like a path may be a secret that was passed in its place.
+    shown = quote(text) if re.match(r"\.?(spec|status|metadata|data|stringData|binaryData)\b", text) else "an entry"
     return KubeplanError(
-        f"{option}: {quote(text)} is not a field path (at character {position + 1}). Write paths like spec.replicas, "
+        f"{option}: {shown} is not a field path (at character {position + 1}). Write paths like spec.replicas, "
         'metadata.labels["app.kubernetes.io/name"], containers[name=web].image, args[0] or containers[*].image.'
     )
 

@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from .errors import KubeplanError
-from .paths import quote
 
 _NAME = r"[\w./-]+"
 _REQUIREMENT = re.compile(
@@ -21,12 +20,12 @@ Labels = Mapping[str, str]
 def label_filter(selectors: Sequence[str]) -> Callable[[Labels], bool]:
     """A test of labels against all of the selectors, written as for `kubectl -l`."""
     requirements = []
-    for selector in selectors:
+    for index, selector in enumerate(selectors):
         for part in re.split(r",(?![^()]*\))", selector):
             requirement = _REQUIREMENT.fullmatch(part)
             if not requirement:
                 raise KubeplanError(
-                    f"label_selectors: {quote(selector)} is not a selector. "
+                    f"label_selectors[{index}] is not a selector. "
                     "Write it like app=web, tier!=db, env in (dev, test), app or !app."
                 )
             requirements.append(requirement)

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 
 from .._cluster.answers import ApiError
-from .._cluster.client import Cluster, write_options
+from .._cluster.client import Cluster
 from .._cluster.resources import Resource, is_path_segment
+from .._cluster.writes import Author
 from .._core.objects import SERVER_METADATA
 from .._core.sensitive import Secrets
 from .._core.values import Json, without
@@ -43,7 +44,7 @@ def _create(cluster: Cluster, resource: Resource, obj: Json) -> None:
         metadata = without(obj["metadata"], *SERVER_METADATA, "namespace")
         if resource.namespaced:
             metadata["namespace"] = namespace
-        cluster.create(resource, {**obj, "metadata": metadata}, write_options(_MANAGER, dry_run=True), None)
+        cluster.dry_run.create(resource, {**obj, "metadata": metadata}, Author(_MANAGER), quiet=True)
 
     own, usual = obj["metadata"].get("namespace") or "", cluster.settings.namespace
     try:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from itertools import zip_longest
 from typing import Any
 
@@ -43,7 +44,7 @@ def field_of(path: Path) -> Path:
 class Touched:
     """Answers whether any of some changes lies in, at or around a field."""
 
-    def __init__(self, changes: list[Change]) -> None:
+    def __init__(self, changes: Iterable[Change]) -> None:
         self._fields = {field_of(change.within or change.path) for change in changes}
         self._around = {field[:depth] for field in self._fields for depth in range(len(field))}
 

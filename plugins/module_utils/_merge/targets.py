@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .._cluster.client import STRATEGIC_PATCH
+from .._cluster.writes import STRATEGIC_PATCH, Patch
 from .._core.errors import KubeplanError, combine
 from .._core.objects import content
 from .._core.paths import Path, format_path
@@ -12,7 +12,6 @@ from .._core.values import ABSENT, Json, same
 from .._manifests.cleaning import as_stored, text_map_problems
 from .._model.manifest import Manifest
 from .._model.options import Mode, Options
-from .._model.step import Patch
 from .._ownership.claims import UNCLAIMED
 from .._ownership.ignored import graft
 from .._ownership.managers import BEFORE_TRACKING

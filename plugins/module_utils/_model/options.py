@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from .._cluster.writes import Author
 from .._core.paths import Path
 from .._core.values import Json
 
@@ -51,6 +52,7 @@ class Options:
     conflicts: str = "take"
     # Server-side apply without force refuses a person's field too.
     conflicts_with_anyone: bool = False
+    server_side_apply: bool = False
     # The task says `apply: true`, so it may undo what an earlier task of the run declared.
     supersedes: bool = False
     on_immutable: str = "fail"
@@ -60,6 +62,11 @@ class Options:
     fast_path: bool = True
 
     bundle: str | None = None
+    # The ApplySet ids that count as the bundle's. New members get the first.
+    bundle_ids: tuple[str, ...] = ()
+    # Another item of the task's loop has the same bundle.
+    repeats_bundle: bool = False
+    helm_release: bool = False
     prune: bool = False
     prune_data: bool = False
     # Objects to delete are picked on the cluster, not named: "all" by delete_all, "selected" by label_selectors alone.
@@ -67,10 +74,26 @@ class Options:
     delete_options: Mapping[str, Any] = field(default_factory=dict)
     expect_plan: tuple[str, ...] | None = None
 
+    # A rule or a reviewed report may refuse the plan, which must therefore be complete before any write.
+    reviewed: bool = False
+    skips_unreadable: bool = False
+
+    rolls_back: bool = False
+    lock_timeout: int = 300
+    restart_on_change: bool = False
     wait: bool = False
     wait_timeout: int = 120
     wait_sleep: int = 5
     wait_condition: Json | None = None
+
+    @property
+    def lets_go(self) -> bool:
+        """Whether the input only names objects, which are to be deleted or released."""
+        return self.state in ("absent", "released")
+
+    @property
+    def author(self) -> Author:
+        return Author(self.writer, self.strict_fields, applies=self.mode is Mode.MANAGED)
 
     @property
     def writer(self) -> str:

@@ -23,6 +23,8 @@ class Outcome(NamedTuple):
     state: State
     # The object as it was last seen, or the server's answer to a deletion.
     result: Json | None = None
+    # The object as our write left it.
+    written: Json | None = None
     error: KubeplanError | None = None
     warnings: tuple[str, ...] = ()
     # The step's deletion was carried out, whatever became of the rest of it.

@@ -23,6 +23,8 @@ class Purpose(enum.Enum):
     HOOKS = enum.auto()
     # What leaves. It starts only if all before it went well.
     REMOVAL = enum.auto()
+    # What puts a failed task's changes back. One step's failure does not stop the others.
+    ROLLBACK = enum.auto()
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,10 @@ class Plan:
     @property
     def changed(self) -> bool:
         return self.revision is not None or any(step.changed for step in self.steps)
+
+    @property
+    def writes(self) -> bool:
+        return self.revision is not None or any(step.writes for step in self.steps)
 
     def summary(self) -> dict[str, int]:
         counts = Counter(step.action for step in self.steps)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .._cluster.resources import Resource
+from .._cluster.writes import Patch
 from .._core.objects import Ref
 from .._core.paths import Path
 from .._core.values import Json
@@ -41,13 +42,6 @@ class Cause(enum.Enum):
     ROLLBACK = enum.auto()
 
 
-class Patch(NamedTuple):
-    """A write to an existing object. The guard on its resourceVersion is added when it is sent."""
-
-    content_type: str
-    body: Any
-
-
 class Deletion(NamedTuple):
     """A deletion that the gate has let through."""
 
@@ -56,6 +50,8 @@ class Deletion(NamedTuple):
     options: Json
     # What the cluster removes along with the object: claims that it owns, a Namespace's or a CRD's objects.
     takes: tuple[Ref, ...] = ()
+    # What the server answered to the dry run.
+    answer: Json | None = None
 
 
 class Claim(NamedTuple):
@@ -65,6 +61,8 @@ class Claim(NamedTuple):
     declared: Json
     # Other managers' claims that end with this step.
     released: tuple[Path, ...] = ()
+    # In place of both, for a rollback: all of managedFields.
+    entries: list[Json] | None = None
 
 
 # Steps are told apart by identity: one hook can stand in a plan twice.
@@ -90,6 +88,8 @@ class Step:
     new_object: Json | None = None
     patch: Patch | None = None
     claim: Claim | None = None
+    # Of a hook's new object, when its delete policy says so.
+    cleanup: Deletion | None = None
 
     # The object is meant to be gone, or no longer ours, afterwards.
     removes: bool = False

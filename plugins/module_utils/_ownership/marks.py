@@ -2,24 +2,10 @@
 
 from __future__ import annotations
 
-import base64
-import hashlib
-
-from .._core.objects import MANAGED_BY_PATH, PART_OF_PATH, Ref, with_mark
+from .._core.objects import MANAGED_BY_PATH, PART_OF_PATH, with_mark
 from .._core.values import Json, dig
 from .._model.options import Options
 from .owners import holds_mark, is_ours
-
-
-def parent_ref(options: Options) -> Ref:
-    return Ref("", "ConfigMap", options.namespace or "default", f"kubeplan-{options.bundle}")
-
-
-def bundle_id(options: Options) -> str:
-    """The ApplySet id of the task's bundle."""
-    parent = parent_ref(options)
-    hashed = hashlib.sha256(f"{parent.name}.{parent.namespace}.{parent.kind}.{parent.group}".encode()).digest()
-    return f"applyset-{base64.urlsafe_b64encode(hashed).decode().rstrip('=')}-v1"
 
 
 def bundle_of(live: Json, options: Options) -> str | None:
@@ -32,5 +18,7 @@ def marked(body: Json, live: Json | None, options: Options) -> Json:
     if live is None or options.adopt or is_ours(live, options.field_manager):
         body = with_mark(body, MANAGED_BY_PATH, options.field_manager)
     # A task that names no bundle leaves the object in the one that it is in.
-    bundle = bundle_id(options) if options.bundle else live and bundle_of(live, options)
+    bundle = live and bundle_of(live, options)
+    if options.bundle_ids and bundle not in options.bundle_ids:
+        bundle = options.bundle_ids[0]
     return with_mark(body, PART_OF_PATH, bundle) if bundle else body

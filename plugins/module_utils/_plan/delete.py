@@ -1,50 +1,110 @@
-"""Plans a deletion."""
+"""Plans a deletion: gathers what the gate needs to know, asks it, and has the server check what it lets through."""
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from .._cluster.answers import ApiError
-from .._core.objects import held_by, is_terminating
-from .._core.values import Json
+from .._core.objects import APPLYSET_ID, CLAIM, Ref, content, held_by, is_terminating, ref_of, without_counters
+from .._core.values import Json, dig, without
+from .._deletion.candidate import Answer, Candidate, Objection
+from .._deletion.gate import objection_to
+from .._model.manifest import Manifest
+from .._model.step import Action, Cause, Deletion, Step, Verified
 from .context import Context
-from .model import Manifest, Step
+from .release import plan_disown
 from .verify.refusals import explain
 
 
-def delete_options(context: Context, live: Json) -> Json:
-    """The uid keeps a namesake that appears meanwhile safe, and Background takes a Job's Pods along."""
-    given = context.options.delete_options if context.options.state == "absent" else {}
-    preconditions = {"uid": live["metadata"].get("uid"), **given.get("preconditions", {})}
-    return {"propagationPolicy": "Background", **given, "preconditions": preconditions}
-
-
-def plan_delete(context: Context, manifest: Manifest, live: Json | None, on_cluster: bool = True) -> Step:
+def plan_delete(context: Context, manifest: Manifest, live: Json | None, cause: Cause) -> Step:
     step = Step(manifest, live=live, removes=True)
     if live is None:
         return step
-    if is_terminating(live) and not _shortens_grace(context, live):
-        if not context.options.wait or context.options.check_mode:
-            step.warnings.append(f"{manifest.ref} is still being deleted{held_by(live)}.")
-        step.note, step.expected = "being deleted", live
-        return step
-    step.action = "delete"
-    if on_cluster:
-        verify_delete(context, step)
-    else:
-        step.verified = "none"
-    return step
+    options = context.options
+    deletion = ask_gate(context, manifest, live, cause)
+    if isinstance(deletion, Objection):
+        if deletion.answer is Answer.DISOWN:
+            return plan_disown(manifest, live, deletion.reason)
+        why = "is not in the input, but is kept" if cause is Cause.PRUNE and options.state == "present" else "is kept"
+        warnings = (f"{manifest.ref} {why}: {deletion.reason}",) if deletion.reason else ()
+        return Step(manifest, live=live, expected=live, warnings=warnings)
+    if is_terminating(live) and not _shortens_grace(deletion, live):
+        unawaited = not options.wait or options.check_mode
+        warnings = (f"{manifest.ref} is still being deleted{held_by(live)}.",) if unawaited else ()
+        return replace(step, expected=live, note="being deleted", warnings=warnings)
+    state = context.secrets.hide(without_counters(content(live, manifest.resource.has_status)))
+    return with_deletion(context, replace(step, action=Action.DELETE), deletion, state)
 
 
-def verify_delete(context: Context, step: Step) -> None:
-    options = {**delete_options(context, step.live or {}), "dryRun": ["All"]}
+def ask_gate(
+    context: Context, manifest: Manifest, live: Json, cause: Cause, propagation: str = "Background"
+) -> Deletion | Objection:
+    """Raises the gate's refusal. Background, unlike some kinds' own default, takes a Job's Pods along."""
+    ref, options, membership = manifest.ref, context.options, context.membership
+    given = options.delete_options if options.state == "absent" else {}
+    # The uid keeps a namesake that appears meanwhile safe.
+    preconditions = {"uid": live["metadata"].get("uid"), **given.get("preconditions", {})}
+    request = {"propagationPolicy": propagation, **given, "preconditions": preconditions}
+    found = context.dependents.dependents_of(manifest.resource, live, request["propagationPolicy"] == "Orphan")
+    dependents = tuple(obj for obj in found.objects if not _goes_anyway(context, ref_of(obj)))
+    candidate = Candidate(
+        ref,
+        live,
+        cause,
+        options,
+        is_member=membership is None or membership.is_member(live),
+        is_ours=membership is None or membership.is_ours(live),
+        dependents=dependents,
+        unlisted=found.unlisted,
+        in_use=ref in context.in_use,
+        declared_earlier=bool(context.memory.declarations(ref, options.field_manager)),
+    )
+    objection = objection_to(candidate)
+    if objection and objection.answer is Answer.REFUSE:
+        raise manifest.error(objection.reason)
+    takes = {ref_of(obj) for obj in dependents if not _is_a_record(obj)} | _planned_inside(context, ref)
+    return objection or Deletion(cause, request, tuple(sorted(takes, key=lambda r: (r.group_kind != CLAIM, r))))
+
+
+def with_deletion(context: Context, step: Step, deletion: Deletion, lost: object) -> Step:
+    """The step with its deletion, dry-run. An approval of it covers what is `lost`."""
+    ref = step.ref
+    # A preview cannot know the uid of an earlier task's work, and that task's approval has covered its content.
+    identity = None if context.memory.was_changed(ref) else [dig(step.live, "metadata", "uid"), lost]
+    fingerprint = [step.fingerprint, identity, without(deletion.options, "preconditions"), deletion.takes]
+    step = replace(step, deletion=deletion, fingerprint=fingerprint)
+    if context.options.check_mode and context.memory.is_planned_only(ref):
+        return replace(step, verified=Verified.NONE) if step.action is Action.DELETE else step
     try:
-        step.result = context.cluster.delete(step.resource, step.ref, options)
+        return replace(
+            step,
+            deletion=deletion._replace(answer=context.cluster.dry_run.delete(step.resource, ref, deletion.options)),
+        )
     except ApiError as error:
         unverifiable = error.is_dry_run_refused or (error.is_not_permitted and context.options.check_mode)
-        if not (unverifiable or error.status == 404):
+        if not (unverifiable or error.is_not_found or error.is_unknown_path):
             raise explain(context, step.manifest, error) from None
-        step.verified = "none"
+        return replace(step, verified=Verified.NONE)
 
 
-def _shortens_grace(context: Context, live: Json) -> bool:
-    asked = context.options.delete_options.get("gracePeriodSeconds")
+def _goes_anyway(context: Context, ref: Ref) -> bool:
+    return ref in context.deleting or (context.whole_run_previewed and context.remembered(ref) is None)
+
+
+def _is_a_record(obj: Json) -> bool:
+    """Of a bundle or a release. These come and go with writes that a preview does not make."""
+    labels = obj["metadata"].get("labels") or {}
+    return APPLYSET_ID in labels or labels.get("owner") == "helm"
+
+
+def _planned_inside(context: Context, ref: Ref) -> set[Ref]:
+    """What earlier tasks of a preview would have put in a Namespace."""
+    if not (context.whole_run_previewed and ref.kind == "Namespace"):
+        return set()
+    inside = (other for other in context.memory.planned_refs() if other.namespace == ref.name)
+    return {other for other in inside if context.memory.is_planned_only(other) and other not in context.deleting}
+
+
+def _shortens_grace(deletion: Deletion, live: Json) -> bool:
+    asked = deletion.options.get("gracePeriodSeconds")
     return asked is not None and asked < (live["metadata"].get("deletionGracePeriodSeconds") or 0)

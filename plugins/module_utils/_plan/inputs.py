@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import random
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 from .._cluster.discovery import UnknownKindError
 from .._cluster.resources import Resource, is_path_segment, resources_of_crd
 from .._core.errors import KubeplanError, combine
-from .._core.objects import BUILT_IN_GROUPS, CRD, SECRET, Ref, split_api_version
+from .._core.objects import BUILT_IN_GROUPS, CRD, SECRET, WAVE_PATH, Ref, split_api_version, wave_in
 from .._core.paths import Path, format_path, printable
 from .._core.selectors import label_filter
 from .._core.values import Json, clone, dig
 from .._manifests.cleaning import cleaned, identity_problems, name_hash, text_map_problems
 from .._manifests.documents import Document
 from .._manifests.overrides import apply_overrides
+from .._model.manifest import Manifest
 from .._model.options import Mode, Options
+from .._model.plan import Skipped
 from .context import Context
-from .model import Manifest, Skipped
 
 _SUFFIX_LETTERS = "bcdfghjklmnpqrstvwxz2456789"
 
@@ -32,9 +34,10 @@ def prepare(context: Context, documents: Sequence[Document]) -> tuple[list[Manif
             raise combine(errors)
     # Under a merge, null removes a field. Otherwise it means "not declared".
     bodies = [_filled(clone(body, keep_nulls=options.mode is Mode.MERGE), options) for body in bodies]
-    documents = [Document(body, document.origin) for body, document in zip(bodies, documents)]
+    documents = [document._replace(body=body) for body, document in zip(bodies, documents)]
     preparer = _Preparer(context, documents)
-    manifests: dict[Ref, Manifest] = {}
+    # One hook can run on several events.
+    manifests: dict[object, Manifest] = {}
     skipped = []
     for position, document in enumerate(documents):
         try:
@@ -43,6 +46,8 @@ def prepare(context: Context, documents: Sequence[Document]) -> tuple[list[Manif
             prepared = Skipped(position, error=error)
         if isinstance(prepared, Skipped):
             skipped.append(prepared)
+        elif prepared.traits.hook:
+            manifests[position] = prepared
         elif options.merge_types and prepared.ref in manifests and manifests[prepared.ref].body == prepared.body:
             # Joined releases often repeat a Namespace, which kubernetes.core's merge lets pass.
             skipped.append(Skipped(position, prepared.ref, f"{prepared.ref} is listed twice."))
@@ -67,10 +72,6 @@ def _filled(body: Json, options: Options) -> Json:
     return body
 
 
-def has_generated_name(manifest: Manifest) -> bool:
-    return not manifest.body["metadata"].get("name")
-
-
 class _FaultyInputError(KubeplanError):
     """One document's fault, as opposed to a failure to reach the cluster."""
 
@@ -93,14 +94,24 @@ class _Preparer:
             return Skipped(position)
         body.update(apiVersion=resource.api_version, kind=resource.kind, metadata=body.get("metadata") or {})
         self._context.secrets.hide(body)
-        if self._options.state != "absent":
+        names_only = self._options.lets_go and not document.traits.hook
+        if not names_only:
             self._refuse(document, list(text_map_problems(body)))
+            if dig(body, *WAVE_PATH) is not None and wave_in(body) is None:
+                self._refuse(document, [(WAVE_PATH, 'must be an integer in quotes, such as "-1" or "10".')])
+        from_context = resource.namespaced and not body["metadata"].get("namespace")
         ref = self._name(document, resource)
-        if self._options.state == "absent":
-            return Manifest(resource, ref, body, document.origin, position)
+        self._context.secrets.mark_sensitive(ref, document.traits.sensitive)
+        manifest = Manifest(
+            resource, ref, body, document.origin, position, document.traits, wave_in(body), from_context
+        )
+        if document.traits.sensitive:
+            self._context.secrets.hide(body)
+        if names_only:
+            return manifest
         if not self._selected(body["metadata"].get("labels") or {}):
-            return Skipped(position, ref, f"resource {_peer_label(ref)} filtered by label_selectors.")
-        return Manifest(resource, ref, cleaned(body, resource.has_status), document.origin, position)
+            return Skipped(position, ref, f"resource {_kubernetes_core_label(ref)} filtered by label_selectors.")
+        return replace(manifest, body=cleaned(body, resource.has_status))
 
     def _name(self, document: Document, resource: Resource) -> Ref:
         metadata = document.body["metadata"]
@@ -108,7 +119,11 @@ class _Preparer:
             metadata.pop("namespace", None)
         elif not metadata.get("namespace"):
             metadata["namespace"] = self._context.cluster.settings.namespace
-        key = "name" if metadata.get("name") or self._options.state != "present" else "generateName"
+        key = (
+            "name"
+            if metadata.get("name") or (self._options.state != "present" and not document.traits.hook)
+            else "generateName"
+        )
         if not metadata.get(key) and key == "generateName" and "get" not in resource.verbs:
             # A review is answered and never stored, so it has no name.
             return Ref(*resource.group_kind, metadata.get("namespace", ""), "")
@@ -188,7 +203,7 @@ class _Preparer:
         raise _FaultyInputError("\n- ".join(": ".join(filter(None, line)) for line in lines), object=label)
 
 
-def _peer_label(ref: Ref) -> str:
+def _kubernetes_core_label(ref: Ref) -> str:
     """Worded as kubernetes.core words it, since playbooks test for the text."""
     namespace = f",namespace={ref.namespace}" if ref.namespace else ""
     return printable(f"'kind={ref.kind},name={ref.name}{namespace}'")

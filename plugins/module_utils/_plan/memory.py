@@ -47,7 +47,16 @@ class RunMemory:
         """Whether a previewed task would have created the object."""
         return bool(self._last_plan(ref).get("new"))
 
-    def planned_refs(self, group_kind: tuple[str, str]) -> list[Ref]:
+    def was_changed(self, ref: Ref) -> bool:
+        return bool(self._records("changed", ref))
+
+    def was_pruned(self, ref: Ref) -> bool:
+        return self._records("changed", ref)[-1:] == ["pruned"]
+
+    def note_change(self, ref: Ref, pruned: bool) -> None:
+        self._add("changed", ref, "pruned" if pruned else "")
+
+    def planned_refs(self, group_kind: tuple[str, ...] = ()) -> list[Ref]:
         return self._refs("planned", group_kind)
 
     def declared_refs(self, group_kind: tuple[str, str]) -> list[Ref]:
@@ -66,7 +75,7 @@ class RunMemory:
         if self._last_plan(ref):
             self._add("planned", ref, {})
 
-    def _refs(self, topic: str, group_kind: tuple[str, str]) -> list[Ref]:
+    def _refs(self, topic: str, group_kind: tuple[str, ...]) -> list[Ref]:
         start = canonical(list(group_kind))[:-1]
         return [Ref(*json.loads(key)) for key in self._log[topic] if key.startswith(start)]
 

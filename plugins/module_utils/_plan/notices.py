@@ -2,38 +2,57 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from .._core.errors import combine
 from .._core.objects import MANAGED_BY_PATH, PART_OF_PATH
 from .._core.paths import Path, format_path, printable, value_at
 from .._core.values import ABSENT, dig
 from .._merge.diff import Touched, diff
 from .._merge.reconcile import Reconciliation
+from .._model.change import Change
+from .._model.step import Action, Step
 from .._ownership.marks import bundle_of
 from .._ownership.owners import Ownership
 from .._ownership.sweep import is_always_kept
 from .context import Context
-from .model import Change, Step
 
 _ROLLED_OUT = {("apps", kind) for kind in ("Deployment", "StatefulSet", "DaemonSet")}
 
 
-def add_notices(context: Context, step: Step, owners: Ownership, reconciliation: Reconciliation | None) -> None:
-    if step.action == "update" and _restarts_pods(step):
-        step.note = "restarts Pods"
+def with_notices(context: Context, step: Step, owners: Ownership, reconciliation: Reconciliation | None) -> Step:
+    """The step with its note, its warnings and what it leaves undeclared."""
+    note = "restarts Pods" if step.action is Action.UPDATE and _restarts_pods(step) else step.note
+    warnings, undeclared = list(step.warnings), []
     if any(change.path == PART_OF_PATH for change in step.changes) and bundle_of(step.live or {}, context.options):
-        step.warnings.append(f"{step.ref} moves here from another bundle. Remove it from that bundle's input.")
-    if reconciliation is None:
-        return
-    if not owners.ours and any(manager.name == "kubectl-replace" for manager in owners.claims.managers()):
-        step.warnings.append(
-            f"{step.ref} was overwritten by kubectl replace, which also removes the mark of a managed object. "
-            "Hand-made additions to it are kept until a run with adopt: true."
+        warnings.append(f"{step.ref} moves here from another bundle. Remove it from that bundle's input.")
+    if reconciliation:
+        if not owners.ours and any(manager.name == "kubectl-replace" for manager in owners.claims.managers()):
+            warnings.append(
+                f"{step.ref} was overwritten by kubectl replace, which also removes the mark of a managed object. "
+                "Hand-made additions to it are kept until a run with adopt: true."
+            )
+        conflicts = _conflicts(step, reconciliation)
+        for owner in dict.fromkeys(owner for _path, owner in conflicts):
+            fields = ", ".join(format_path(path) for path, holder in conflicts if holder == owner)
+            warnings.append(
+                f"{step.ref}: taking {fields} from '{owner}', which may set it back. To leave it, set conflicts: yield."
+            )
+        if reconciliation.sweep.spared and step.action is not Action.REPLACE:
+            undeclared = _undeclared(context, step, owners, reconciliation.sweep.spared)
+    if not (note or warnings or undeclared):
+        return step
+    return replace(step, note=note, warnings=tuple(warnings), undeclared=tuple(undeclared))
+
+
+def refuse_conflicts(context: Context, step: Step, reconciliation: Reconciliation) -> None:
+    """With other writers, under `conflicts: fail`, and with an earlier task of the run."""
+    if context.options.conflicts == "fail" and (conflicts := _conflicts(step, reconciliation)):
+        problem = "conflict: owned by '{}'. Remove it from the definition, or set conflicts: take or yield."
+        raise combine(
+            [step.manifest.error(problem.format(o), path, owner=o, reason="Conflict") for path, o in conflicts]
         )
-    if step.changed:
-        _check_conflicts(context, step, reconciliation)
-        _check_earlier_tasks(context, step, reconciliation)
-    if reconciliation.sweep.spared and step.action != "replace":
-        step.undeclared = _undeclared(context, step, owners, reconciliation.sweep.spared)
+    _check_earlier_tasks(context, step, reconciliation)
 
 
 def _restarts_pods(step: Step) -> bool:
@@ -44,19 +63,10 @@ def _restarts_pods(step: Step) -> bool:
     return not idle and any(change.path[:2] == ("spec", "template") for change in step.changes)
 
 
-def _check_conflicts(context: Context, step: Step, reconciliation: Reconciliation) -> None:
+def _conflicts(step: Step, reconciliation: Reconciliation) -> list[tuple[Path, str]]:
     touched = Touched(step.changes)
     conflicts = [(path, printable(manager.name)) for path, manager in reconciliation.conflicts if path in touched]
-    conflicts = [(path, owner) for path, owner in conflicts if path not in (MANAGED_BY_PATH, PART_OF_PATH)]
-    if conflicts and context.options.conflicts == "fail":
-        problem = "conflict: owned by '{}'. Remove it from the definition, or set conflicts: take or yield."
-        errors = [step.manifest.error(problem.format(o), path, owner=o, reason="Conflict") for path, o in conflicts]
-        raise combine(errors)
-    for owner in dict.fromkeys(owner for _path, owner in conflicts):
-        fields = ", ".join(format_path(path) for path, holder in conflicts if holder == owner)
-        step.warnings.append(
-            f"{step.ref}: taking {fields} from '{owner}', which may set it back. To leave it, set conflicts: yield."
-        )
+    return [(path, owner) for path, owner in conflicts if path not in (MANAGED_BY_PATH, PART_OF_PATH)]
 
 
 def _check_earlier_tasks(context: Context, step: Step, reconciliation: Reconciliation) -> None:

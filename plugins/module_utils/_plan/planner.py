@@ -2,70 +2,184 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from .._cluster.answers import ApiError, UnreachableError
 from .._cluster.reading import Reading, read_objects
 from .._core.errors import KubeplanError, combine
-from .._core.objects import CRD, Ref, namespace_ref, ref_of
+from .._core.objects import CRD, NAMESPACE, Ref, namespace_ref, ref_of
 from .._core.parallel import attempt_all
 from .._core.values import Json
-from .._manifests.documents import Document
-from .bundle import Bundle
+from .._model.manifest import Manifest
+from .._model.order import Stage, stage_of
+from .._model.plan import Plan, Skipped
+from .._model.step import Action, Cause, Step, Verified
+from .._sources.source import Input
 from .context import POLICY_KINDS, Context
-from .create import plan_create
-from .inputs import has_generated_name, prepare
-from .model import Manifest, Plan, Skipped, Step
-from .objects import plan_object
-from .order import Stage, rank, stage_of
+from .delete import plan_delete
+from .inputs import prepare
+from .objects import as_the_run_would_find_it, plan_object
+from .release import plan_release
+from .rollout import restarts
+from .rollout.phases import misplaced, phases_of
 from .verify.refusals import explain
 
 NOTHING_WRITTEN = "Nothing was written."
 
 
-def make_plan(
-    context: Context, documents: Sequence[Document], errors: list[KubeplanError]
-) -> tuple[Plan, Bundle | None]:
-    """`errors` are those of the sources that could not be read."""
-    options = context.options
-    manifests, skipped, readings = _look(context, documents)
-    if options.prune and options.state == "present" and not (manifests or skipped or errors):
-        raise KubeplanError(
-            f"The input is empty, so prune would delete all of the bundle {options.bundle}. "
-            "If that is meant, use state: absent with bundle alone."
-        )
-    context.inputs = {manifest.ref: manifest for manifest in manifests}
-    context.is_lone = len(manifests) + len(skipped) + len(errors) == 1
-    if options.state == "present":
-        context.creating = {m.ref for m in manifests if readings.get(m.ref) is None and not context.is_pending(m.ref)}
-    steps = _plan_objects(context, manifests, readings, skipped)
-    faults = [entry.error for entry in sorted(skipped, key=lambda entry: entry.position) if entry.error]
-    errors = errors + [error for error in faults if not options.continue_on_error or error.details.get("fatal")]
-    bundle = None
-    if options.bundle and not errors:
-        # What failed or was filtered out is still part of the input, and must not be pruned.
-        kept = [*context.inputs, *(entry.ref for entry in skipped if entry.ref)]
-        bundle = Bundle(context, kept)
-        errors += _check_parent(context, bundle)
-        if (options.prune or options.state == "absent") and not faults:
-            strays = bundle.plan_strays(steps)
-            errors += [stray for stray in strays if isinstance(stray, KubeplanError)]
-            steps += [stray for stray in strays if isinstance(stray, Step)]
-    if errors:
-        raise combine(errors, NOTHING_WRITTEN)
-    steps.sort(key=lambda step: (rank(step), step.manifest.position))
-    return Plan(context.cluster.settings.server, steps, skipped), bundle
+def make_plan(context: Context, given: Input) -> Plan:
+    return _Planner(context, given).plan()
 
 
-def _look(context: Context, documents: Sequence[Document]) -> tuple[list[Manifest], list[Skipped], dict[Ref, Reading]]:
+def plan_departure(context: Context, member: Manifest) -> Step:
+    """For a member that has left the input. Its body is the live object."""
+    if context.options.state == "released":
+        return plan_release(context, member, member.body)
+    return plan_delete(context, member, member.body, Cause.PRUNE)
+
+
+class _Planner:
+    def __init__(self, context: Context, given: Input) -> None:
+        self._context = context
+        self._given = given
+        self._steps: list[Step] = []
+        self._manifests, self._skipped, self._readings = _look(context, given)
+
+    def plan(self) -> Plan:
+        context, manifests, errors = self._context, self._manifests, list(self._given.errors)
+        options = context.options
+        context.warnings += self._given.warnings
+        context.inputs = {manifest.ref: manifest for manifest in manifests}
+        context.is_lone = len(manifests) + len(self._skipped) + len(errors) == 1
+        if options.state == "present":
+            context.creating = {
+                r for r in context.inputs if self._readings.get(r) is None and not context.is_pending(r)
+            }
+            context.in_use |= {ref for m in manifests for ref in (namespace_ref(m.ref.namespace), m.resource.crd_ref)}
+            errors += misplaced(context.inputs)
+        self._plan_input()
+        faults = [entry.error for entry in sorted(self._skipped, key=lambda entry: entry.position) if entry.error]
+        # A wave must not start without all that the waves before it were to do.
+        tolerates = options.continue_on_error and all(manifest.wave is None for manifest in manifests)
+        errors += [error for error in faults if not tolerates or error.details.get("fatal")]
+        if not (errors or faults):
+            errors += self._plan_departures()
+        if errors:
+            raise combine(errors, NOTHING_WRITTEN)
+        phases = phases_of(self._steps, options.wait)
+        return Plan(context.cluster.settings.server, phases, tuple(self._skipped), tuple(context.warnings))
+
+    def _plan_input(self) -> None:
+        context = self._context
+        # What happens to Namespaces and CRDs, and then to quotas and limits, decides how the rest is checked.
+        first = [m for m in self._manifests if stage_of(m) is Stage.NAMESPACES_AND_CRDS]
+        others = [m for m in self._manifests if stage_of(m) is not Stage.NAMESPACES_AND_CRDS]
+        policies = [m for m in others if m.ref.group_kind in POLICY_KINDS]
+        rest = [m for m in others if m.ref.group_kind not in POLICY_KINDS]
+        if context.options.lets_go:
+            # A Namespace is judged by what would still be in it.
+            self._plan_each(others, self._plan_one)
+            self._plan_each(first, self._plan_one)
+            return
+        self._plan_each(first, self._plan_one)
+        self._plan_each(policies, self._plan_one)
+        if context.options.restart_on_change:
+            self._plan_with_restarts(rest)
+        else:
+            self._plan_each(rest, self._plan_one)
+
+    def _plan_with_restarts(self, manifests: list[Manifest]) -> None:
+        # The highest count that each configuration has, or that a workload that exists runs with.
+        revisions: dict[Ref, int] = {}
+        running: set[Ref] = set()
+        for manifest in (m for m in manifests if not m.traits.hook):
+            live = self._live(manifest)
+            for ref in restarts.used_by(manifest.body, manifest.ref.namespace):
+                seen = restarts.runs_with(live, ref.namespace).get(ref, 0)
+                revisions[ref] = max(revisions.get(ref, 0), seen)
+                running |= {ref} if ref in restarts.used_by(live or {}, ref.namespace) else set()
+
+        def plan_configuration(manifest: Manifest) -> Step:
+            ref = manifest.ref
+            revisions[ref] = max(revisions[ref], restarts.revision_of(self._live(manifest)))
+            step = self._plan_one(restarts.with_revision(manifest, revisions[ref]))
+            if ref in running and restarts.changes_content(step):
+                revisions[ref] += 1
+                step = self._plan_one(restarts.with_revision(manifest, revisions[ref]))
+            return step
+
+        def plan_other(manifest: Manifest) -> Step:
+            return restarts.with_cause(self._plan_one(restarts.with_revisions(manifest, revisions)))
+
+        self._plan_each([m for m in manifests if m.ref in revisions], plan_configuration)
+        self._plan_each([m for m in manifests if m.ref not in revisions], plan_other)
+
+    def _live(self, manifest: Manifest) -> Json | None:
+        stored = self._readings.get(manifest.ref)
+        return as_the_run_would_find_it(self._context, manifest, stored if isinstance(stored, dict) else None)
+
+    def _plan_each(self, manifests: Sequence[Manifest], plan: Callable[[Manifest], Step]) -> None:
+        context = self._context
+        for manifest, step in zip(manifests, attempt_all(plan, manifests, context.cluster.concurrency)):
+            if isinstance(step, UnreachableError):
+                raise step
+            if isinstance(step, KubeplanError):
+                self._skipped.append(Skipped(manifest.position, manifest.ref, error=step))
+            elif step.changed or step.removes or (step.ref in context.inputs and not context.options.delete_all):
+                self._steps.append(step)
+                _note_effects(context, step)
+            else:
+                # An object that was only a candidate for deletion, and stays, is no part of the plan.
+                context.warnings += step.warnings
+
+    def _plan_one(self, manifest: Manifest) -> Step:
+        context, reading = self._context, self._readings.get(manifest.ref)
+        if isinstance(reading, ApiError):
+            if reading.is_not_permitted and not context.awaits_namespace_or_crd(manifest):
+                return _unreadable(context, manifest, reading)
+            reading = _despite(context, manifest, reading)
+        elif isinstance(reading, KubeplanError):
+            raise reading
+        elif reading:
+            context.secrets.hide(reading)
+        return plan_object(context, manifest, reading)
+
+    def _plan_departures(self) -> list[KubeplanError]:
+        context, blank = self._context, self._given.blank
+        if context.membership is None:
+            return []
+        # What was filtered out is still part of the input.
+        declared = {ref for ref, m in context.inputs.items() if not m.traits.hook}
+        departed = context.membership.departed(context, declared | {entry.ref for entry in self._skipped if entry.ref})
+        # One object can be served by two groups, as Events are.
+        uids = {step.live["metadata"].get("uid") for step in self._steps if step.live and not step.hook} - {None}
+        start = len(self._manifests) + len(self._skipped)
+        departed = [replace(m, position=start) for m in departed if m.body["metadata"].get("uid") not in uids]
+        if departed and blank:
+            context.warnings.append(
+                f"Nothing was pruned, since {', '.join(blank)} holds nothing at all, as when whatever writes it has "
+                "failed. Remove it, or put a comment in it."
+            )
+            return []
+        known = len(self._skipped)
+        for last in (False, True):
+            batch = [m for m in departed if (m.ref.group_kind in (NAMESPACE, CRD)) == last]
+            self._plan_each(batch, lambda member: plan_departure(context, member))
+        return [entry.error for entry in self._skipped[known:] if entry.error]
+
+
+def _look(context: Context, given: Input) -> tuple[list[Manifest], list[Skipped], dict[Ref, Reading]]:
     """Resolves and reads the input, a second time if the reads show that cached discovery was out of date."""
-    if context.options.delete_all:
-        selected = _select(context)
-        return selected, [], {manifest.ref: manifest.body for manifest in selected}
     while True:
-        manifests, skipped = prepare(context, documents)
-        named = [(m.resource, m.ref) for m in manifests if not has_generated_name(m) and "get" in m.resource.verbs]
-        readings = read_objects(context.cluster, named)
+        manifests, skipped = prepare(context, given.documents)
+        if context.membership:
+            context.membership.open(context, manifests)
+        if context.options.delete_all:
+            selected = _select(context)
+            return selected, [], {manifest.ref: manifest.body for manifest in selected}
+        named = [(m.resource, m.ref) for m in manifests if m.body["metadata"].get("name") and "get" in m.resource.verbs]
+        readings = read_objects(context.cluster, list(dict.fromkeys(named)))
         for reading in readings.values():
             if isinstance(reading, UnreachableError):
                 raise reading
@@ -91,68 +205,32 @@ def _select(context: Context) -> list[Manifest]:
     return [Manifest(resource, ref_of(live), live, position=position) for position, live in enumerate(found)]
 
 
-def _plan_objects(
-    context: Context, manifests: list[Manifest], readings: dict[Ref, Reading], skipped: list[Skipped]
-) -> list[Step]:
-    def plan_one(manifest: Manifest) -> Step:
-        reading = readings.get(manifest.ref)
-        if isinstance(reading, ApiError):
-            reading = _despite(context, manifest, reading)
-        elif isinstance(reading, KubeplanError):
-            raise reading
-        elif reading:
-            context.secrets.hide(reading)
-        return plan_object(context, manifest, reading)
-
-    steps = []
-    # Namespaces and CRDs go first, then quotas and limits: what happens to them decides how the rest is checked.
-    homes = [manifest for manifest in manifests if stage_of(manifest) is Stage.HOMES]
-    others = [manifest for manifest in manifests if stage_of(manifest) is not Stage.HOMES]
-    policies = [manifest for manifest in others if manifest.ref.group_kind in POLICY_KINDS]
-    for wave in (homes, policies, [manifest for manifest in others if manifest.ref.group_kind not in POLICY_KINDS]):
-        for manifest, step in zip(wave, attempt_all(plan_one, wave, context.cluster.concurrency)):
-            if isinstance(step, UnreachableError):
-                raise step
-            if isinstance(step, KubeplanError):
-                skipped.append(Skipped(manifest.position, manifest.ref, error=step))
-                continue
-            steps.append(step)
-            _note_effects(context, step)
-    return steps
-
-
 def _note_effects(context: Context, step: Step) -> None:
     if step.new_object:
         context.creating.add(step.ref)
+    if step.removes:
+        context.deleting.add(step.ref)
     if step.changed and step.ref.group_kind == CRD and step.expected:
         context.changing_crds[step.ref] = step.expected
     if step.changed and step.ref.group_kind in POLICY_KINDS:
         context.changing_policies.add(step.ref.namespace or step.ref.name)
 
 
+def _unreadable(context: Context, manifest: Manifest, error: ApiError) -> Step:
+    options = context.options
+    if options.check_mode and options.skips_unreadable:
+        return Step(manifest, Action.UNKNOWN, Verified.NONE, note="this account may not read it")
+    refusal = explain(context, manifest, error)
+    hint = " With unreadable: skip, a preview passes over it." if options.check_mode else ""
+    raise KubeplanError(f"{refusal}{hint}", **refusal.details)
+
+
 def _despite(context: Context, manifest: Manifest, error: ApiError) -> Json | None:
     """An object cannot be read, nor exist, where its Namespace, its CRD or its CRD's new version is only planned."""
-    if context.has_pending_home(manifest):
+    if context.awaits_namespace_or_crd(manifest):
         return None
-    if error.is_unknown_path and context.planned_schema(manifest.resource):
-        return _read_in_served_version(context, manifest)
-    raise explain(context, manifest, error)
-
-
-def _read_in_served_version(context: Context, manifest: Manifest) -> Json | None:
-    served = [r for r in context.cluster.discovery.preferred() if r.group_kind == manifest.ref.group_kind]
-    live = served and context.cluster.get(served[0], manifest.ref.namespace, manifest.ref.name)
+    if not (error.is_unknown_path and context.planned_schema(manifest.resource)):
+        raise explain(context, manifest, error)
+    served = context.cluster.discovery.served(manifest.ref.group_kind)
+    live = served and context.cluster.get(served, manifest.ref.namespace, manifest.ref.name)
     return {**live, "apiVersion": manifest.resource.api_version} if live else None
-
-
-def _check_parent(context: Context, bundle: Bundle) -> list[KubeplanError]:
-    if bundle.parent or context.options.state != "present" or context.is_pending(namespace_ref(bundle.ref.namespace)):
-        return []
-    try:
-        plan_create(context, bundle.parent_manifest(bundle.lasting))
-    except ApiError:
-        # Another run has just created it.
-        return []
-    except KubeplanError as error:
-        return [KubeplanError(f"The bundle cannot be recorded: {error}", **error.details)]
-    return []

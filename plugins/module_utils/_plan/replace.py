@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from .._cluster.answers import ApiError
 from .._core.errors import KubeplanError
 from .._core.objects import DATA_BEARING, LAST_APPLIED_PATH, MANAGED_BY_PATH, without_marks
 from .._core.paths import ANY, Path, format_path, overlap, value_at
 from .._core.quantities import same_quantity
-from .._core.sensitive import exposed, masked
+from .._core.sensitive import exposed
 from .._core.values import ABSENT, Json, dig, is_zero, same
 from .._merge.assigned import is_assigned, to_be_assigned, without_held
 from .._merge.diff import diff
+from .._model.change import Change
+from .._model.manifest import Manifest
+from .._model.options import Mode
+from .._model.step import Action, Cause, Claim, Deletion, Step
 from .._ownership.marks import marked
 from .._schema.resolve import subschema
 from .context import Context
 from .create import new_object, refusal_if_fresh
-from .delete import verify_delete
-from .model import Change, Manifest, Step
+from .delete import ask_gate, with_deletion
 from .verify.probes import as_new_object
 from .verify.refusals import cause_path, explain
 
@@ -61,8 +65,8 @@ def _is_transition_rule(context: Context, manifest: Manifest, path: Path, reason
     return False
 
 
-def silently_undone(context: Context, step: Step, target: Json, lost: list[Change]) -> list[Path]:
-    """Of the changes that a dry run's answer lacks, those that a new object would have.
+def silently_undone(context: Context, step: Step, target: Json, lost: list[Change]) -> tuple[list[Path], list[str]]:
+    """Of the changes that a dry run's answer lacks, those that a new object would have, and warnings.
 
     The others are no changes at all: a default that comes back, or a value that the server or a webhook respells.
     """
@@ -73,15 +77,15 @@ def silently_undone(context: Context, step: Step, target: Json, lost: list[Chang
         suspects = [change for change in suspects if change.op != "remove" or value_at(lean, change.path) is not ABSENT]
     fresh = as_new_object(context, manifest, target) if suspects else None
     if fresh is None:
-        return []
-    undone = []
+        return [], []
+    undone, warnings = [], []
     for change in suspects:
         now, anew = value_at(live, change.path), value_at(fresh, change.path)
         if not same(anew, now) and (change.op == "remove" or same(anew, exposed(change.after))):
             undone.append(change.path)
         elif change.op == "add" and anew is ABSENT and context.options.strict_fields:
-            step.warnings.append(manifest.describe("the server does not store this field.", change.path))
-    return undone
+            warnings.append(manifest.describe("the server does not store this field.", change.path))
+    return undone, warnings
 
 
 def _is_plainly_harmless(manifest: Manifest, change: Change) -> bool:
@@ -103,7 +107,7 @@ def plan_replace(
     declared = marked(new_object(context, manifest), live, options)
     body = _with_live_replicas(declared, live)
     needed = "replace_with_data_loss" if manifest.ref.group_kind in DATA_BEARING else "replace"
-    allowed = options.on_immutable in (needed, "replace_with_data_loss")
+    allowed = options.on_immutable in (needed, "replace_with_data_loss") or manifest.is_job_step
     loss = ", losing its data" if needed != "replace" else ""
     remedy = f"Undo the change, or set on_immutable: {needed} to delete and recreate the object{loss}."
     refused = _refusal(step, fields, intended, undone, remedy)
@@ -111,13 +115,20 @@ def plan_replace(
         raise invalid if allowed else KubeplanError(f"{refused}\n- {invalid}", **refused.details)
     if not allowed:
         raise refused
-    verify_delete(context, step)
-    step.action, step.patch, step.new_object, step.declared, step.expected = "replace", None, body, declared, body
-    step.undeclared, step.released = [], []
-    step.note = f"{_listed(fields)} immutable"
-    step.fingerprint = [step.fingerprint, masked(context.secrets.hide(declared))]
-    step.changes = _replacement_changes(context, manifest, live, body)
-    return step
+    try:
+        deletion = ask_gate(context, manifest, live, Cause.REPLACE, manifest.propagation)
+    except KubeplanError as error:
+        reason = str(error).partition(f"{manifest.ref}: ")[2] or str(error)
+        raise _refusal(step, fields, intended, undone, f"It cannot be replaced: {reason}") from None
+    assert isinstance(deletion, Deletion), "the gate spares nothing that is replaced; it refuses"
+    changes = manifest.blurred(_replacement_changes(context, manifest, live, body))
+    # An apply records just what it was sent, which may be the old object's replicas too.
+    claim = Claim(declared) if body is not declared and options.mode is Mode.MANAGED else None
+    replacing = replace(step, action=Action.REPLACE, expected=body, new_object=body, patch=None, claim=claim)
+    fingerprint = [step.fingerprint, manifest.with_unknowns(context.secrets.hide(declared))]
+    replacing = replace(replacing, changes=tuple(changes), note=f"{_listed(fields)} immutable", fingerprint=fingerprint)
+    lost = {format_path(change.path): change.before for change in changes if change.before is not ABSENT}
+    return with_deletion(context, replacing, deletion, lost)
 
 
 def _replacement_changes(context: Context, manifest: Manifest, live: Json, body: Json) -> list[Change]:

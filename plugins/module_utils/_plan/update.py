@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from .._cluster.answers import ApiError
-from .._cluster.client import JSON_PATCH, write_options
+from .._cluster.writes import JSON_PATCH, Patch
 from .._core.objects import LAST_APPLIED_PATH, MANAGED_BY_PATH, content, with_metadata, without_marks
 from .._core.paths import Path, format_path, value_at
 from .._core.quantities import same_quantity
 from .._core.sensitive import Hidden, exposed, masked
-from .._core.values import ABSENT, Json, canonical, dig, is_zero, same
+from .._core.values import ABSENT, Json, dig, is_zero, same
 from .._merge.assigned import with_invented_as
 from .._merge.diff import Touched, diff, field_of
+from .._merge.patches import patch_to
+from .._merge.reconcile import Reconciliation
 from .._merge.targets import Target, build_target
+from .._model.change import KNOWN_AFTER_APPLY, Change
+from .._model.manifest import Manifest
+from .._model.step import Action, Claim, Step, Verified
 from .._ownership.marks import marked
 from .._ownership.owners import in_current_version, new_entry, stored_entries
 from .._schema.decoding import decodes_to, only_lacks_fields
 from .._schema.defaults import with_defaults
 from .context import Context
-from .model import KNOWN_AFTER_APPLY, Change, Manifest, Patch, Step
-from .notices import add_notices
-from .patches import patch_to, send_patch
+from .notices import refuse_conflicts, with_notices
 from .replace import immutable_fields, plan_replace, silently_undone
 from .verify.local_checks import check_locally
 from .verify.probes import rewritten_at_creation
@@ -43,18 +48,20 @@ class _Update:
         self.stored = stored
         self.owners = context.ownership(self.resource, live)
         self.declared = marked(manifest.body, live, context.options)
-        self.step = Step(manifest, live=live, expected=live, declared=self.declared)
+        self.unchanged = Step(manifest, live=live, expected=live)
+        # The patch that was last dry-run.
+        self.patch: Patch | None = None
         self.settled: tuple[Path, ...] = ()
         self.target = self._build_target()
 
     def plan(self) -> Step:
-        step, context = self.step, self.context
-        if not (context.options.fast_path and self._is_at_target()):
-            self._plan_changes()
-        if step.action != "replace" and self.target.reconciliation:
-            self._settle_ownership()
-        add_notices(context, step, self.owners, self.target.reconciliation)
-        return step
+        step = self.unchanged if self.context.options.fast_path and self._is_at_target() else self._plan_changes()
+        reconciliation = self.target.reconciliation
+        if reconciliation and step.action is not Action.REPLACE:
+            step = self._with_claim(step, reconciliation)
+        if reconciliation and step.changed:
+            refuse_conflicts(self.context, step, reconciliation)
+        return with_notices(self.context, step, self.owners, reconciliation)
 
     def _build_target(self, take_remnants: bool = False) -> Target:
         return build_target(self.manifest, self.live, self.owners, self.declared, take_remnants, self.settled)
@@ -73,27 +80,25 @@ class _Update:
         schema = self.context.cluster.schemas.from_crd(resource)
         return schema is not None and same(content(with_defaults(target, schema), resource.has_status), live)
 
-    def _plan_changes(self) -> None:
+    def _plan_changes(self) -> Step:
         if self.stored is None:
-            self._estimate()
-            return
+            return self._estimate()
         try:
             answer = self._dry_run_with_fallbacks(self.stored)
         except ApiError as error:
-            if error.status != 422 or not self._settle(self._diff(self.target.content)):
-                self._refused(error)
-            return
-        self._compare(answer)
+            if error.status == 422 and self._settles(self._diff(self.target.content)):
+                return self._plan_changes()
+            return self._refused(error)
+        return self._compare(answer)
 
-    def _settle(self, changes: list[Change]) -> bool:
-        """Plans again if some of the changes would only undo what a webhook did when the object was created."""
+    def _settles(self, changes: list[Change]) -> bool:
+        """Takes out of the target the changes that would only undo what a webhook did when the object was created."""
         if self.settled or not self.target.reconciliation:
             return False
         untouched = [change for change in changes if self.owners.claims.at(field_of(change.path)).ours() is not None]
         self.settled = rewritten_at_creation(self.context, self.manifest, self.live, self.target.content, untouched)
         if self.settled:
             self.target = self._build_target()
-            self._plan_changes()
         return bool(self.settled)
 
     def _dry_run_with_fallbacks(self, stored: Json) -> Json:
@@ -111,16 +116,15 @@ class _Update:
         return self._dry_run(stored)
 
     def _dry_run(self, stored: Json) -> Json:
-        options, entries = self.context.options, self.owners.entries
-        write = write_options(options.writer, dry_run=True, strict=options.strict_fields)
+        dry_run, author, entries = self.context.cluster.dry_run, self.context.options.author, self.owners.entries
         untracked = self.target.reconciliation and entries and not stored_entries(stored)
-        self.step.patch = self._patch(stored, entries if untracked or self.live is not stored else None)
-        answer = send_patch(self.context.cluster, self.manifest, self.step.patch, stored, write)
+        self.patch = self._patch(stored, entries if untracked or self.live is not stored else None)
+        answer = dry_run.patch(self.resource, stored, self.patch, author)
         if not stored_entries(answer) and any(
             entry.get("apiVersion") != self.resource.api_version for entry in entries
         ):
-            self.step.patch = self._patch(stored, in_current_version(entries, self.resource.api_version))
-            answer = send_patch(self.context.cluster, self.manifest, self.step.patch, stored, write)
+            self.patch = self._patch(stored, in_current_version(entries, self.resource.api_version))
+            answer = dry_run.patch(self.resource, stored, self.patch, author)
         return answer
 
     def _patch(self, stored: Json, entries: list[Json] | None) -> Patch:
@@ -131,58 +135,61 @@ class _Update:
             )
         return patch_to(content(stored, self.resource.has_status), self.target.content, entries)
 
-    def _refused(self, error: ApiError) -> None:
-        context, step = self.context, self.step
-        if error.is_race_on(step.ref.name) and not waits_for_the_plan(context, self.manifest, error):
+    def _refused(self, error: ApiError) -> Step:
+        context, manifest = self.context, self.manifest
+        if error.is_race_on(manifest.ref.name) and not waits_for_the_plan(context, manifest, error):
             raise error
         intended = self._diff(self.target.content)
-        if fields := immutable_fields(context, self.manifest, error, intended):
-            step.fingerprint = self._fingerprint(intended)
-            plan_replace(context, step, fields, intended)
-            return
-        step.depends_on_plan = waits_for_the_plan(context, self.manifest, error)
-        if not (step.depends_on_plan or error.is_dry_run_refused or error.is_not_permitted):
-            raise explain(context, self.manifest, error) from None
-        self._estimate()
-        step.warnings += unverified_warnings(step.manifest, error) if step.changed else []
+        if fields := immutable_fields(context, manifest, error, intended):
+            return plan_replace(
+                context, replace(self.unchanged, fingerprint=self._fingerprint(intended)), fields, intended
+            )
+        depends = waits_for_the_plan(context, manifest, error)
+        if not (depends or error.is_dry_run_refused or error.is_not_permitted):
+            raise explain(context, manifest, error) from None
+        step = self._estimate()
         if step.changed and error.is_not_permitted and not context.options.check_mode:
-            raise explain(context, self.manifest, error) from None
+            raise explain(context, manifest, error) from None
+        return replace(step, depends_on_plan=depends, warnings=unverified_warnings(manifest, error) * step.changed)
 
-    def _compare(self, answer: Json) -> None:
-        step = self.step
-        shown = with_invented_as(step.ref, answer, [self.live, self.target.content], KNOWN_AFTER_APPLY)
+    def _compare(self, answer: Json) -> Step:
+        shown = with_invented_as(self.manifest.ref, answer, [self.live, self.target.content], KNOWN_AFTER_APPLY)
         effective, intended = self._diff(shown, answer), self._diff(self.target.content, answer)
         touched = Touched(effective)
         taken = [change for change in intended if change.path in touched]
         lost = [] if self.target.strategic else [change for change in intended if change.path not in touched]
-        if self._settle(taken):
-            return
-        step.fingerprint = self._fingerprint(taken, effective)
-        if undone := silently_undone(self.context, step, self.target.content, lost):
-            plan_replace(self.context, step, undone, intended, undone=True)
+        if self._settles(taken):
+            return self._plan_changes()
+        undone, warnings = silently_undone(self.context, self.unchanged, self.target.content, lost)
+        step = replace(self.unchanged, fingerprint=self._fingerprint(taken, effective), warnings=tuple(warnings))
+        if undone:
+            return plan_replace(self.context, step, undone, intended, undone=True)
         # What a webhook adds to every write is no reason to write.
-        elif taken or (effective and self.target.strategic):
-            step.action, step.changes, step.expected = "update", effective, answer
-            if self.context.planned_schema(self.resource):
-                step.verified = check_locally(self.context, self.manifest, self.target.content, self.owners.content)
+        if not (taken or (effective and self.target.strategic)):
+            return step
+        if self.context.planned_schema(self.resource):
+            step = replace(step, verified=self._check_locally())
+        return self._updating(step, effective, answer)
 
-    def _estimate(self) -> None:
+    def _estimate(self) -> Step:
         """The local diff, less what the server is known to undo or respell."""
-        step, target = self.step, self.target.content
+        target = self.target.content
         intended = self._diff(target)
-        step.changes = [change for change in intended if not self._is_moot(change)]
-        step.verified = (
-            check_locally(self.context, self.manifest, target, self.owners.content) if step.changes else "none"
-        )
-        if step.changes:
-            touched = Touched(step.changes)
-            step.action = "update"
-            step.fingerprint = self._fingerprint([change for change in intended if change.path in touched])
-            step.expected = {
-                **self.live,
-                **target,
-                "metadata": {**target["metadata"], "managedFields": self._entries()},
-            }
+        changes = [change for change in intended if not self._is_moot(change)]
+        if not changes:
+            return replace(self.unchanged, verified=Verified.NONE)
+        touched = Touched(changes)
+        fingerprint = self._fingerprint([change for change in intended if change.path in touched])
+        expected = {**self.live, **target, "metadata": {**target["metadata"], "managedFields": self._entries()}}
+        step = replace(self.unchanged, verified=self._check_locally(), fingerprint=fingerprint)
+        return self._updating(step, changes, expected)
+
+    def _updating(self, step: Step, changes: list[Change], expected: Json) -> Step:
+        shown = tuple(self.manifest.blurred(changes))
+        return replace(step, action=Action.UPDATE, changes=shown, expected=expected, patch=self.patch)
+
+    def _check_locally(self) -> Verified:
+        return check_locally(self.context, self.manifest, self.target.content, self.owners.content)
 
     def _is_moot(self, change: Change) -> bool:
         before, after = exposed(change.before), exposed(change.after)
@@ -216,12 +223,13 @@ class _Update:
         disturbed = [
             c for c in effective or [] if c.path not in ours and (c.before is not ABSENT or self.target.strategic)
         ]
-        # A hash of a secret would let a reader guess it, so the object's version stands in.
+        # A secret's old value is not in a preview's memory, so the object's version stands in.
         sensitive = [c.path for c in intended + disturbed if Hidden in (type(c.before), type(c.after))]
+        versioned = sensitive and not self.context.memory.was_changed(self.manifest.ref)
         return [
-            sorted([format_path(c.path), c.op, _plain(c.before), _plain(c.after)] for c in intended),
-            sorted([format_path(c.path), _plain(c.before)] for c in disturbed),
-            self._version_of(sensitive) if sensitive else None,
+            {f"{c.op} {format_path(c.path)}": [masked(c.before), c.after] for c in self.manifest.blurred(intended)},
+            {format_path(c.path): masked(c.before) for c in disturbed},
+            self._version_of(sensitive) if versioned else None,
         ]
 
     def _version_of(self, paths: list[Path]) -> object:
@@ -232,33 +240,29 @@ class _Update:
             return [metadata.get("uid"), metadata["generation"]]
         return metadata.get("resourceVersion")
 
-    def _settle_ownership(self) -> None:
-        step, reconciliation = self.step, self.target.reconciliation
-        if reconciliation is None:
-            return
+    def _with_claim(self, step: Step, reconciliation: Reconciliation) -> Step:
         if self.owners.ours and not self.owners.was_ours and not step.changed:
             # The annotation is there already, but was copied from another object.
-            marker = self.context.options.field_manager
-            step.action, step.fingerprint = "update", "adopt"
-            step.changes, step.patch = [Change("add", MANAGED_BY_PATH, ABSENT, marker)], None
-        step.released = reconciliation.sweep.removed
+            marking = Change("add", MANAGED_BY_PATH, ABSENT, self.context.options.field_manager)
+            step = replace(step, action=Action.UPDATE, fingerprint="adopt", changes=(marking,))
         if step.changed and reconciliation.sweep.thorough:
-            self._drop_last_applied()
-        step.records_ownership = step.changed or bool(self.owners.recorded(reconciliation.fields, step.released))
+            step = self._without_last_applied(step)
+        released = reconciliation.sweep.removed
+        if step.changed or self.owners.recorded(reconciliation.fields, released):
+            return replace(step, claim=Claim(self.declared, tuple(released)))
+        return step
 
-    def _drop_last_applied(self) -> None:
-        step, claims = self.step, self.owners.claims.at(LAST_APPLIED_PATH)
+    def _without_last_applied(self, step: Step) -> Step:
+        claims = self.owners.claims.at(LAST_APPLIED_PATH)
         protected = any(manager.protects for manager in claims.managers())
         if protected or dig(self.live, *LAST_APPLIED_PATH) is None or not (step.patch and step.expected):
-            return
+            return step
         before = value_at(self.context.secrets.hide(self.live), LAST_APPLIED_PATH)
-        step.changes.append(Change("remove", LAST_APPLIED_PATH, before, ABSENT, claims.set_by()))
-        step.expected = without_marks(step.expected, LAST_APPLIED_PATH)
         annotations = without_marks(self.target.content, LAST_APPLIED_PATH)["metadata"]["annotations"]
-        step.patch = Patch(
-            JSON_PATCH, [*step.patch.body, {"op": "add", "path": "/metadata/annotations", "value": annotations}]
+        operation = {"op": "add", "path": "/metadata/annotations", "value": annotations}
+        return replace(
+            step,
+            changes=(*step.changes, Change("remove", LAST_APPLIED_PATH, before, ABSENT, claims.set_by())),
+            expected=without_marks(step.expected, LAST_APPLIED_PATH),
+            patch=Patch(JSON_PATCH, [*step.patch.body, operation]),
         )
-
-
-def _plain(value: object) -> str:
-    return "" if value is ABSENT else canonical(masked(value))

@@ -8,15 +8,15 @@ from collections.abc import Sequence
 from .._core.paths import Path, value_at
 from .._core.sensitive import Hidden, Secrets, has_hidden
 from .._core.values import ABSENT
-from .._plan.model import Change, Plan, Step
+from .._model.change import Change
+from .._model.plan import Plan
+from .._model.step import Step
 
 
 def with_values_hidden(plan: Plan, fields: Sequence[Path]) -> Plan:
     if not fields:
         return plan
-    return dataclasses.replace(
-        plan, steps=[_hidden(step, Secrets(fields)) if step.changes else step for step in plan.steps]
-    )
+    return plan.with_steps(lambda step: _hidden(step, Secrets(fields)) if step.changes else step)
 
 
 def _hidden(step: Step, hider: Secrets) -> Step:
@@ -28,4 +28,4 @@ def _hidden(step: Step, hider: Secrets) -> Step:
         before, after = (value if value is ABSENT else Hidden(value) for value in (change.before, change.after))
         return change._replace(before=before, after=after)
 
-    return dataclasses.replace(step, changes=list(map(hide, step.changes)))
+    return dataclasses.replace(step, changes=tuple(map(hide, step.changes)))

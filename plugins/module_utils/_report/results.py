@@ -5,17 +5,19 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from http import HTTPStatus
 from typing import Any
 
-from .._core.errors import KubeplanError
 from .._core.objects import CRD, content
 from .._core.paths import Path, remove_all
 from .._core.sensitive import MASK, Hidden, Secrets, masked
 from .._core.values import Json, clone, dig, same, without
 from .._merge.assigned import with_invented_as
+from .._model.change import KNOWN_AFTER_APPLY
 from .._model.options import Mode, Options
-from .._plan.model import KNOWN_AFTER_APPLY, Plan, Skipped, Step
+from .._model.outcome import Applied, Outcome, State
+from .._model.plan import Skipped
+from .._model.step import Action, Step
+from .failures import error_data
 
 _MOST_WHOLE_OBJECTS = 25
 _MOST_SCHEMA_CHARACTERS = 10_000
@@ -49,23 +51,18 @@ def _without_large_schemas(obj: Json) -> Json:
     return {**obj, "spec": {**obj["spec"], "versions": [without(version, "schema") for version in versions]}}
 
 
-def error_data(error: KubeplanError, secrets: Secrets) -> Json:
-    data = {**error.details, "msg": secrets.scrub(str(error))}
-    data.pop("fatal", None)
-    # kubernetes.core gives the HTTP phrase. Python's own for 422 depends on its version.
-    if (status := data.get("status")) in list(HTTPStatus):
-        data["reason"] = "Unprocessable Entity" if status == 422 else HTTPStatus(status).phrase
-    return data
-
-
 class Results:
-    def __init__(self, options: Options, presentation: Presentation, secrets: Secrets, duration: int | None) -> None:
+    def __init__(
+        self, options: Options, presentation: Presentation, secrets: Secrets, applied: Applied, duration: int | None
+    ) -> None:
         self._options = options
         self._presentation = presentation
         self._secrets = secrets
+        self._applied = applied
         self._duration = duration
 
-    def build(self, plan: Plan) -> Json:
+    def build(self) -> Json:
+        plan = self._applied.plan
         whole = self._returns_whole(plan.steps)
         placed = [(step.manifest.position, self._of_step(step, whole)) for step in plan.steps]
         placed += [(entry.position, self._of_skipped(entry)) for entry in plan.skipped]
@@ -91,7 +88,8 @@ class Results:
         return len(json.dumps([_without_large_schemas(self._object(step)) for step in steps])) <= 2 * _MOST_CHARACTERS
 
     def _of_step(self, step: Step, whole: bool) -> Json:
-        happened = self._options.check_mode or step.outcome == "done" or step.partly_done
+        outcome = self._outcome(step)
+        happened = self._options.check_mode or outcome.took_effect
         slot: Json = {"changed": step.changed and happened, "result": self._returned(step, whole)}
         if step.live or step.changed or step.removes:
             slot["method"] = self._method(step)
@@ -99,9 +97,12 @@ class Results:
             slot["duration"] = self._duration
         if self._presentation.diff and self._presentation.diff_as_objects:
             slot["diff"] = self._object_diff(step) if step.changed else {}
-        if step.error:
-            slot["error"] = error_data(step.error, self._secrets)
+        if outcome.error:
+            slot["error"] = error_data(outcome.error, self._secrets)
         return slot
+
+    def _outcome(self, step: Step) -> Outcome:
+        return self._applied.outcomes.get(step, Outcome(State.PENDING))
 
     def _of_skipped(self, entry: Skipped) -> Json:
         slot: Json = {"changed": False, "result": {}}
@@ -114,17 +115,19 @@ class Results:
         return slot
 
     def _method(self, step: Step) -> str:
-        if step.removes and step.action != "update":
+        if step.removes and step.action is not Action.UPDATE:
             return "delete"
         if self._options.supersedes and self._options.state == "present":
             return "apply"
-        if step.action in ("create", "replace"):
-            return step.action
+        if step.action in (Action.CREATE, Action.REPLACE):
+            return step.action.value
         return "replace" if self._options.mode is Mode.OVERWRITE else "update"
 
     def _object(self, step: Step) -> Json:
-        if not self._options.check_mode or step.action == "delete":
-            return step.result or {}
+        if not self._options.check_mode:
+            return self._outcome(step).result or {}
+        if step.action is Action.DELETE:
+            return (step.deletion and step.deletion.answer) or {}
         known = [step.live or {}, step.manifest.body]
         return with_invented_as(step.ref, step.expected or {}, known, KNOWN_AFTER_APPLY)
 
@@ -140,7 +143,7 @@ class Results:
         return without_fields(obj, self._presentation.hidden_fields)
 
     def _object_diff(self, step: Step) -> Json:
-        sides = (step.live, None if step.action == "delete" else self._object(step) or step.expected)
+        sides = (step.live, None if step.action is Action.DELETE else self._object(step) or step.expected)
         before, after = (
             without_fields(
                 self._secrets.hide(content(side, step.resource.has_status)), self._presentation.hidden_fields

@@ -13,9 +13,11 @@ from .._core.sensitive import masked
 from .._core.values import ABSENT, dig
 from .._manifests.scalars import resolve_plain
 from .._merge.diff import diff
+from .._model.change import Change
+from .._model.plan import Plan
+from .._model.step import Action, Step, Verified
 from .._ownership.claims import UNCLAIMED
 from .._ownership.shapes import Shape
-from .._plan.model import Change, Step
 
 SIGNS = {"create": "+", "update": "~", "replace": "-/+", "delete": "-", "add": "+", "remove": "-"}
 
@@ -35,8 +37,8 @@ def summary_line(summary: Mapping[str, int]) -> str:
     return f"Plan: {counts}, {summary['unchanged']} unchanged."
 
 
-def plan_text(steps: Sequence[Step], summary: Mapping[str, int], unfold: bool = False) -> str:
-    changed = [step for step in steps if step.changed]
+def plan_text(plan: Plan, unfold: bool = False) -> str:
+    changed, summary = [step for step in plan.steps if step.changed], plan.summary()
     lines = [line for step in changed for line in step_lines(step, unfold, _NEW_OBJECT_LINES)]
     if not unfold and sum(map(len, lines)) > _MOST_CHARACTERS:
         lines = [line for step in changed for line in step_lines(step, unfold, 0)]
@@ -49,10 +51,14 @@ def step_lines(step: Step, unfold: bool = False, most_if_new: int = _NEW_OBJECT_
     name = step.manifest.body["metadata"].get("name")
     subject = step.ref if name else step.ref._replace(name=f"{step.ref.name[:-5]}(generated)")
     notes = [step.note] if step.note else []
-    if step.verified != "server" and step.action == "update" and not step.removes:
+    if step.verified is not Verified.SERVER and step.action is Action.UPDATE and not step.removes:
         notes.insert(0, "may change: not verified by the server")
-    heading = f"{SIGNS[step.action]} {subject}" + (f"  ({'; '.join(notes)})" if notes else "")
-    body = _new_object_lines(step, unfold, most_if_new) if step.action == "create" else field_lines(step.changes, True)
+    heading = f"{SIGNS[step.action.value]} {subject}" + (f"  ({'; '.join(notes)})" if notes else "")
+    body = (
+        _new_object_lines(step, unfold, most_if_new)
+        if step.action is Action.CREATE
+        else field_lines(step.changes, True)
+    )
     if step.undeclared:
         named = ", ".join(format_path(field.path) for field in step.undeclared[:_UNDECLARED_NAMED])
         more = len(step.undeclared) - _UNDECLARED_NAMED
@@ -62,7 +68,7 @@ def step_lines(step: Step, unfold: bool = False, most_if_new: int = _NEW_OBJECT_
 
 def _new_object_lines(step: Step, unfold: bool, most: int) -> list[str]:
     if step.ref.group_kind == CRD:
-        spec = dig(step.fingerprint, "spec") or {}
+        spec = masked(dig(step.fingerprint, "spec")) or {}
         if unfold:
             return field_lines(diff({}, {"spec": spec}, UNCLAIMED, Shape(built_in=False)), True)
         versions = ", ".join(str(dig(version, "name")) for version in spec.get("versions") or [])

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from .._core.errors import KubeplanError
-from .._core.paths import Path, parse_path
 from .._core.selectors import label_filter
 from .._core.values import Json, clone
 from .._model.options import Mode, Options, Validation
+from .pipeline_options import pipeline_options
+from .run import Run
 
-_INPUTS = ("resource_definition", "src", "template")
+_INPUTS = ("resource_definition", "src", "template", "kustomize")
+# Each of these narrows what a task deletes.
+_NARROWING = (*_INPUTS, "kind", "name", "label_selectors", "bundle")
 _BUNDLE_NAME = re.compile(r"[a-z0-9]([a-z0-9.-]{0,200}[a-z0-9])?")
-
-
-def paths_of(params: Json, option: str) -> tuple[Path, ...]:
-    return tuple(parse_path(text, option) for text in params[option] or ())
 
 
 def wait_condition_of(params: Json) -> Json | None:
@@ -26,20 +26,21 @@ def has_input(params: Json) -> bool:
     return any(params[option] is not None for option in _INPUTS)
 
 
-def managed_options(params: Json, check_mode: bool) -> Options:
+def managed_options(params: Json, run: Run) -> Options:
     _check_combinations(params)
     mode = _mode(params)
     server_side = params["server_side_apply"] if mode is Mode.MANAGED else None
     unforced = bool(server_side and not server_side["force_conflicts"] and not params["conflicts"])
     named = has_input(params) or params["name"]
-    absent = params["state"] == "absent"
+    absent = params["state"] in ("absent", "released")
     picked = "all" if params["delete_all"] else "selected" if params["label_selectors"] else None
     merges_as_peer = mode is Mode.MERGE and (params["apply"] is False or params["merge_type"])
     validate = params["validate"]
-    return Options(
+    shared = pipeline_options(params, run.check_mode)
+    options = replace(
+        shared,
         state=params["state"],
         mode=mode,
-        check_mode=check_mode,
         api_version=params["api_version"],
         kind=params["kind"],
         name=params["name"],
@@ -52,27 +53,37 @@ def managed_options(params: Json, check_mode: bool) -> Options:
         continue_on_error=params["continue_on_error"],
         field_manager=server_side["field_manager"] if server_side else params["field_manager"],
         adopt=params["adopt"] and params["state"] == "present",
-        keep_undeclared=params["undeclared"] == "keep",
-        hand_managers=tuple(params["hand_managers"] or ()),
-        ignore_fields=paths_of(params, "ignore_fields"),
         conflicts=params["conflicts"] or ("fail" if unforced else "take"),
         conflicts_with_anyone=unforced,
         supersedes=params["apply"] is True,
-        on_immutable=params["on_immutable"],
+        server_side_apply=bool(server_side),
         merge_types=tuple(params["merge_type"] or ("strategic-merge", "merge")) if merges_as_peer else (),
         json_patch=tuple(params["json_patch"] or ()),
         bundle=params["bundle"] if params["state"] != "patched" else None,
         # Deleting some objects of a bundle by name never takes the others.
         prune=bool(params["bundle"]) and (not (named or params["kind"]) if absent else params["prune"]),
-        prune_data=params["prune_data"],
+        repeats_bundle=run.repeats_bundle,
         delete_all=picked if absent and params["kind"] and not named else None,
         delete_options=clone(params["delete_options"] or {}, keep_nulls=False),
-        expect_plan=None if params["expect_plan"] is None else tuple(params["expect_plan"]),
+        restart_on_change=shared.restart_on_change and params["state"] == "present",
         wait=params["wait"],
         wait_timeout=params["wait_timeout"],
         wait_sleep=params["wait_sleep"],
         wait_condition=wait_condition_of(params),
     )
+    if options.delete_all == "all" or (absent and options.prune):
+        _refuse_blanks(params)
+    return options
+
+
+def _refuse_blanks(params: Json) -> None:
+    """A variable that turns out to be null or empty is no request to take everything."""
+    for option in _NARROWING:
+        if option in params.get("_null", ()) or params[option] in ("", []):
+            raise KubeplanError(
+                f"{option.removeprefix('resource_')} is empty, which would widen state: {params['state']} to every "
+                "object. Give it a value or, if all of them are meant, leave the option out."
+            )
 
 
 def _mode(params: Json) -> Mode:
@@ -89,7 +100,8 @@ def _mode(params: Json) -> Mode:
 
 def _check_combinations(params: Json) -> None:
     given = [option for option in _INPUTS if params[option] is not None]
-    state, bundle, manager = params["state"], params["bundle"], params["field_manager"]
+    state, bundle = params["state"], params["bundle"]
+    lets_go = state in ("absent", "released")
     exclusive = "parameters are mutually exclusive: "
     faults = [
         (len(given) > 1, exclusive + "|".join(given)),
@@ -99,16 +111,15 @@ def _check_combinations(params: Json) -> None:
         (params["json_patch"] is not None and params["set"], "set has no effect on a json_patch. Add an operation."),
         (params["prune"] and not bundle and state == "present", "prune needs bundle, which names the set to prune."),
         (bundle is not None and not _BUNDLE_NAME.fullmatch(bundle), "bundle takes lower-case letters, digits, - and ."),
-        (params["delete_all"] and state == "absent" and not (given or params["kind"]), "delete_all needs kind."),
+        (params["delete_all"] and lets_go and not (given or params["kind"]), "delete_all needs kind."),
         (
-            state == "absent" and bundle and params["label_selectors"] and not (given or params["kind"]),
+            lets_go and bundle and params["label_selectors"] and not (given or params["kind"]),
             "label_selectors cannot pick from a whole bundle. Give kind too, or remove label_selectors.",
         ),
-        (not (0 < len(manager) <= 120 and manager.isprintable()), "field_manager takes 1 to 120 printable characters."),
         (min(params["wait_timeout"], params["wait_sleep"]) < 0, "wait_timeout and wait_sleep may not be negative."),
         (
-            not (given or params["kind"] or (bundle and state == "absent")),
-            "There is nothing to manage. Give definition, src, template, or kind and name.",
+            not (given or params["kind"] or (bundle and lets_go)),
+            "There is nothing to manage. Give definition, src, template, kustomize, or kind and name.",
         ),
     ]
     for is_fault, message in faults:

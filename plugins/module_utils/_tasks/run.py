@@ -57,7 +57,4 @@ def _without_collector() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
-            # Counts all that was made as old, so that enabling the collector does not set it off at once.
-            gc.freeze()
-            gc.unfreeze()
             gc.enable()

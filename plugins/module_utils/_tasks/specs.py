@@ -27,6 +27,7 @@ CONNECTION_SPEC: Json = {
         "type": "dict",
         "options": {"proxy_basic_auth": _PRIVATE_TEXT, "basic_auth": _PRIVATE_TEXT, "user_agent": _TEXT},
     },
+    "compat": {**_TEXT, "choices": ["kubernetes.core"]},
     "persist_config": {"type": "bool"},
     "impersonate_user": _TEXT,
     "impersonate_groups": _TEXTS,
@@ -64,6 +65,7 @@ INFO_SPEC: Json = {
     **_WAIT_SPEC,
     "kind": {**_TEXT, "required": True},
     "field_selectors": _TEXTS,
+    "wait_rules": {"type": "list", "elements": "dict"},
     "reveal_secrets": {"type": "bool", "default": True},
 }
 
@@ -77,7 +79,7 @@ PIPELINE_SPEC: Json = {
     "field_manager": {**_TEXT, "default": "kubeplan"},
     "on_immutable": {**_TEXT, "default": "fail", "choices": ["fail", "replace", "replace_with_data_loss"]},
     "prune_data": _OFF,
-    "expect_plan": _TEXTS,
+    "expect_plan": {**_TEXTS, "aliases": ["role_expect_plan"]},
     "expect_report": _TEXT,
     "deny": _TEXTS,
     "allow": {
@@ -95,7 +97,6 @@ PIPELINE_SPEC: Json = {
 MANAGED_SPEC: Json = {
     **PIPELINE_SPEC,
     "kustomize": _TEXT,
-    "compat": {**_TEXT, "choices": ["kubernetes.core"]},
     **CONNECTION_SPEC,
     **_SELECTION_SPEC,
     **_WAIT_SPEC,

@@ -6,26 +6,27 @@ import re
 from typing import Any
 
 from ..._cluster.answers import ApiError
-from ..._cluster.client import write_options
 from ..._cluster.resources import CRDS
+from ..._cluster.writes import Author
 from ..._core.objects import CRD
 from ..._core.paths import remove_all, value_at
 from ..._core.values import Json, canonical, dig, same
+from ..._model.manifest import Manifest
+from ..._model.step import Verified
 from ..._schema.defaults import with_defaults
 from ..._schema.validate import validate
 from ..context import Context
-from ..model import Manifest
 from .refusals import explain, problems_error
 
 _PROBE_GROUP = "probe.kubeplan.invalid"
 _PROBED_FIELD = re.compile(r"openAPIV3Schema\.properties\[spec\]\.default(.*)")
 
 
-def check_locally(context: Context, manifest: Manifest, obj: Json, live: Json | None = None) -> str:
+def check_locally(context: Context, manifest: Manifest, obj: Json, live: Json | None = None) -> Verified:
     """Raises what the schema finds wrong with `obj`, and says how far it was verified."""
     schema = context.schema(manifest.resource)
     if not schema:
-        return "none"
+        return Verified.NONE
     # The server lets an update keep a value that has become invalid since it was stored.
     problems = validate(obj, schema)
     stored = validate(live, schema) if live and problems else []
@@ -36,7 +37,7 @@ def check_locally(context: Context, manifest: Manifest, obj: Json, live: Json | 
         raise problems_error(manifest, problems)
     if context.planned_schema(manifest.resource):
         _check_rules(context, manifest, obj, schema)
-    return "schema"
+    return Verified.SCHEMA
 
 
 def check_on_request(context: Context, manifest: Manifest) -> list[str]:
@@ -77,7 +78,7 @@ def _check_rules(context: Context, manifest: Manifest, obj: Json, schema: Json) 
         },
     }
     try:
-        context.cluster.create(CRDS, probe, write_options(context.options.writer, dry_run=True, strict=False), None)
+        context.cluster.dry_run.create(CRDS, probe, Author(context.options.writer, strict=False), quiet=True)
     except ApiError as error:
         places = ((cause, _PROBED_FIELD.search(cause.get("field") or "")) for cause in error.causes)
         # Any other refusal is about the probe, not about the object.

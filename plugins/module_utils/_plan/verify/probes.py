@@ -5,26 +5,27 @@ from __future__ import annotations
 from contextlib import suppress
 
 from ..._cluster.answers import ApiError
-from ..._cluster.client import write_options
+from ..._cluster.writes import Author
 from ..._core.objects import with_metadata
 from ..._core.paths import Path, value_at
 from ..._core.values import Json, same
 from ..._merge.assigned import without_held
 from ..._merge.diff import field_of
+from ..._model.change import Change
+from ..._model.manifest import Manifest
 from ..context import Context
 from ..create import new_object
-from ..model import Change, Manifest
 
 
 def as_new_object(context: Context, manifest: Manifest, target: Json) -> Json | None:
     """A dry-run create under another name: of the manifest or, if that is only a part of an object, of the target."""
-    write = write_options(context.options.writer, dry_run=True, strict=False)
+    author = Author(context.options.writer, strict=False)
     name = f"{manifest.ref.name[:40].rstrip('.-')}-kubeplan-probe"
     whole = [] if context.options.state == "patched" else [new_object(context, manifest)]
     for body in (*whole, context.lean(manifest.resource, target)):
         with suppress(ApiError):
             probe = with_metadata(without_held(manifest.ref, body, target), name=name)
-            return context.cluster.create(manifest.resource, probe, write, None)
+            return context.cluster.dry_run.create(manifest.resource, probe, author, quiet=True)
     return None
 
 

@@ -10,9 +10,9 @@ from ..._core.errors import KubeplanError
 from ..._core.objects import Ref
 from ..._core.paths import Path, parse_path, printable
 from ..._core.values import Json, clone, dig
+from ..._model.manifest import Manifest
 from ..._schema.validate import Problem, validate
 from ..context import Context
-from ..model import Manifest
 
 _LONGEST_VALUE = 80
 _LONGEST_MESSAGE = 600
@@ -95,9 +95,9 @@ def missing_prerequisite(manifest: Manifest, error: ApiError) -> Ref | None:
     return None
 
 
-def unverified_warnings(manifest: Manifest, error: ApiError) -> list[str]:
+def unverified_warnings(manifest: Manifest, error: ApiError) -> tuple[str, ...]:
     cause = "is not answering" if error.is_webhook_down else "refuses dry runs" if error.is_dry_run_refused else ""
-    return [f"{manifest.ref} was checked against its schema only, since a webhook {cause}."] if cause else []
+    return (f"{manifest.ref} was checked against its schema only, since a webhook {cause}.",) if cause else ()
 
 
 def _crd_was_just_declared(context: Context, manifest: Manifest) -> bool:

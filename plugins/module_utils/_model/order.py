@@ -1,31 +1,31 @@
-"""The stages in which objects are written. Deletion goes through them backwards."""
+"""The stages in which the objects of one phase are written. Deletion goes through them backwards."""
 
 from __future__ import annotations
 
 import enum
 
 from .._core.objects import SECRET
-from .model import Manifest, Step
+from .manifest import Manifest
 
 
 class Stage(enum.IntEnum):
-    HOMES = 0
+    NAMESPACES_AND_CRDS = 0
     CONFIGURATION = 1
     BINDINGS = 2
     WORKLOADS = 3
     CUSTOM_RESOURCES = 4
     # Last, since a webhook with no backend yet would block the stages before it.
-    INTERCEPTORS = 5
+    ADMISSION = 5
 
 
 _KINDS = {
-    Stage.HOMES: "Namespace CustomResourceDefinition",
+    Stage.NAMESPACES_AND_CRDS: "Namespace CustomResourceDefinition",
     Stage.CONFIGURATION: (
         "ServiceAccount Role ClusterRole ConfigMap Secret ResourceQuota LimitRange NetworkPolicy "
         "PriorityClass RuntimeClass StorageClass IngressClass CSIDriver PersistentVolume PriorityLevelConfiguration"
     ),
     Stage.BINDINGS: "RoleBinding ClusterRoleBinding PersistentVolumeClaim Service",
-    Stage.INTERCEPTORS: (
+    Stage.ADMISSION: (
         "MutatingWebhookConfiguration ValidatingWebhookConfiguration APIService ValidatingAdmissionPolicy "
         "ValidatingAdmissionPolicyBinding MutatingAdmissionPolicy MutatingAdmissionPolicyBinding"
     ),
@@ -42,7 +42,8 @@ def stage_of(manifest: Manifest) -> Stage:
     return _STAGES.get(manifest.ref.kind, Stage.WORKLOADS)
 
 
-def rank(step: Step) -> tuple[bool, int]:
-    """Steps of one rank run in parallel."""
-    stage = stage_of(step.manifest)
-    return (True, -stage) if step.removes else (False, stage)
+def wave_of(manifest: Manifest) -> int | None:
+    """None for what comes before every wave."""
+    if manifest.wave is not None:
+        return manifest.wave
+    return None if manifest.traits.prerequisite or stage_of(manifest) is Stage.NAMESPACES_AND_CRDS else 0

@@ -1,17 +1,15 @@
-"""The one write that takes an object to its target, and nowhere else if it has changed meanwhile."""
+"""The one write that takes an object to its target."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .._cluster.client import JSON_PATCH, Cluster
-from .._core.objects import with_metadata
+from .._cluster.writes import JSON_PATCH, Patch
 from .._core.values import ABSENT, Json, same, without
-from .model import Manifest, Patch
 
 
 def patch_to(live: Json, target: Json, entries: list[Json] | None = None) -> Patch:
-    """Sets each changed top-level field whole.
+    """Sets each changed top-level field in one operation, and managedFields to `entries`.
 
     Such operations apply to any version of the object, so a concurrent write always gives a plain 409.
     """
@@ -31,14 +29,3 @@ def _set_members(parent: str, live: Json, target: Json) -> Iterator[Json]:
             yield {"op": "add", "path": pointer, "value": target.get(name, {})}
             if name not in target:
                 yield {"op": "remove", "path": pointer}
-
-
-def send_patch(cluster: Cluster, manifest: Manifest, patch: Patch, live: Json, write: dict[str, str]) -> Json:
-    """Sends the patch on the condition that the object is still at `live`'s resourceVersion."""
-    version = live["metadata"].get("resourceVersion")
-    body = patch.body
-    if version and patch.content_type == JSON_PATCH:
-        body = [*body, {"op": "add", "path": "/metadata/resourceVersion", "value": version}]
-    elif version:
-        body = with_metadata(body, resourceVersion=version)
-    return cluster.patch(manifest.resource, manifest.ref, body, patch.content_type, write, str(manifest.ref))

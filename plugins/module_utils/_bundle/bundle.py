@@ -1,0 +1,221 @@
+"""A bundle: the input as a set. Its parent is a superset of its members at every moment, so a crash loses none."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from .._apply.lock import Lock, Site, holder_of
+from .._cluster.answers import ApiError
+from .._cluster.writes import Writes
+from .._core.errors import KubeplanError
+from .._core.objects import Ref, named, namespace_ref
+from .._core.values import Json, dig
+from .._model.manifest import Manifest
+from .._model.outcome import Applied, State
+from .._model.plan import Plan
+from .._ownership.marks import bundle_of
+from .._ownership.owners import is_ours
+from .._plan.context import Context
+from .._plan.create import plan_create
+from .contexts import of_other_contexts
+from .members import find_members
+from .parent import (
+    CONFIG_MAPS,
+    Scope,
+    annotations_for,
+    applyset_id,
+    is_parent,
+    parent_body,
+    parent_ref,
+    tells_named_namespaces,
+)
+
+_DEFAULT = "default"
+
+
+class Bundle:
+    """Good for one plan."""
+
+    def __init__(self, context: Context, name: str) -> None:
+        self._context = context
+        self._name = name
+        self._parents: dict[Ref, Json | None] = {}
+        self._manifests: Sequence[Manifest] = ()
+        # The parents that hold members: first the one that new members join, then perhaps the one in `default`.
+        self._refs: list[Ref] = []
+        # For each parent that was searched, its members and what could not be searched.
+        self._found: dict[Ref, tuple[set[Ref], Scope]] = {}
+        self._closing: Json | None = {}
+
+    def open(self, context: Context, manifests: Sequence[Manifest]) -> None:
+        options, self._manifests = context.options, manifests
+        own = parent_ref(self._name, options.namespace or context.cluster.settings.namespace)
+        shared = parent_ref(self._name, options.namespace or _DEFAULT)
+        self._refs = [own]
+        if own != shared:
+            # An input that takes nothing from the context is the same from any context, and so is its bundle.
+            if not (any(m.namespace_from_context for m in manifests) or self._read(own, needed=False)):
+                self._refs = [shared]
+            elif self._read(shared, needed=False):
+                self._refs.append(shared)
+        if any(manifest.ref == self._refs[0] for manifest in manifests):
+            raise KubeplanError(f"{self._refs[0]} records the bundle, so it cannot be in the input. Rename the bundle.")
+        # An error is raised later, when it is known whether the parent's Namespace is only planned.
+        with suppress(KubeplanError):
+            self._read(self._refs[0])
+        context.options = replace(options, bundle_ids=tuple(map(applyset_id, self._refs)))
+        if options.state == "present":
+            context.in_use.add(namespace_ref(self._refs[0].namespace))
+
+    def is_member(self, live: Json) -> bool:
+        return bundle_of(live, self._context.options) in self._context.options.bundle_ids
+
+    def is_ours(self, live: Json) -> bool:
+        return is_ours(live, self._context.options.field_manager)
+
+    def departed(self, context: Context, declared: set[Ref]) -> list[Manifest]:
+        options = context.options
+        if options.prune and options.state == "present" and not declared:
+            raise KubeplanError(
+                f"The input is empty, so prune would delete all of the bundle {self._name}. "
+                "If that is meant, use state: absent with bundle alone."
+            )
+        if not (options.prune or options.lets_go):
+            return []
+        departed = []
+        for ref in self._refs:
+            scope = self._recorded(ref).union(Scope.of([*declared, ref])._replace(kinds=Scope.of(declared).kinds))
+            members, unsearched = find_members(context, applyset_id(ref), scope)
+            self._found[ref] = set(members), unsearched
+            if options.prune:
+                spared = self._of_other_contexts(ref, set(members), declared)
+                departed += [member for at, member in members.items() if at not in declared and at not in spared]
+        # So that a Namespace is not kept for the sake of these.
+        context.deleting.update(self._refs)
+        return departed
+
+    def verify(self, plan: Plan) -> None:
+        """Has the server check that a new parent can be made."""
+        context, ref = self._context, self._refs[0]
+        if self._read(ref) or context.options.state != "present" or context.is_pending(namespace_ref(ref.namespace)):
+            return
+        try:
+            # An ApiError says that another run has just created it.
+            with suppress(ApiError):
+                plan_create(context, Manifest(CONFIG_MAPS, ref, parent_body(ref, self._needed(plan))))
+        except KubeplanError as error:
+            raise KubeplanError(f"The bundle cannot be recorded: {error}", **error.details) from None
+
+    def remember(self, plan: Plan) -> None:
+        """Notes for the later tasks of a preview what would be on record."""
+        for ref in self._refs:
+            going = {step.ref for step in plan.steps if step.removes}
+            lasting = self._lasting(ref, plan, going)
+            body = parent_body(ref, lasting.union(self._recorded(ref))) if lasting.kinds else None
+            self._context.memory.plan(ref, body, new=False)
+
+    def site(self, plan: Plan) -> Site | None:
+        ref, options = self._refs[0], self._context.options
+        parent = self._read(ref)
+        recorded = Scope.recorded_in(parent)
+        if not (parent or options.state == "present" or len(self._refs) > 1):
+            return None
+        needed = self._needed(plan)
+        stale = parent and not self._lasting(ref, plan, set()).kinds
+        if plan.writes or holder_of(parent) or stale or not recorded.covers(needed):
+            return Site(f"the bundle {self._name}", CONFIG_MAPS, parent_body(ref, needed), parent)
+        return None
+
+    def stands(self, lock: Lock) -> bool:
+        return lock.undisturbed
+
+    def begin(self, lock: Lock, _writes: Writes, plan: Plan) -> None:
+        recorded, needed = Scope.recorded_in(lock.obj), self._needed(plan)
+        if not (recorded.covers(needed) and needed.named <= recorded.named):
+            lock.annotate(annotations_for(self._refs[0], recorded.union(needed)))
+
+    def finish(self, _lock: Lock, writes: Writes, applied: Applied, _undone: Applied | None) -> None:
+        if applied.errors or any(outcome.error for outcome in applied.outcomes.values()):
+            return
+        gone = {step.ref for step, outcome in applied.outcomes.items() if step.removes and outcome.state is State.DONE}
+        own, *others = self._refs
+        lasting = self._lasting(own, applied.plan, gone)
+        self._closing = annotations_for(own, lasting) if lasting.kinds else None
+        for ref in others:
+            if ref in self._found and not self._lasting(ref, applied.plan, gone).kinds:
+                version = dig(self._parents[ref], "metadata", "resourceVersion")
+                # A record that says too much harms nothing.
+                with suppress(ApiError):
+                    writes.delete(CONFIG_MAPS, ref, {"preconditions": {"resourceVersion": version}})
+
+    def unlock(self, lock: Lock) -> None:
+        lock.release(self._closing)
+
+    def _needed(self, plan: Plan, ref: Ref | None = None) -> Scope:
+        """What the input needs a parent to say."""
+        options, bundle_id = self._context.options, applyset_id(ref or self._refs[0])
+        if options.state != "present":
+            return Scope()
+        ids = options.bundle_ids
+        steps = [step for step in plan.steps if not step.removes and step.ref.name]
+        labels = [bundle_of(step.live or {}, options) for step in steps]
+        own = [step for step, label in zip(steps, labels) if (label if label in ids else ids[0]) == bundle_id]
+        return Scope.of((s.ref for s in own), (s.ref.namespace for s in own if not s.manifest.namespace_from_context))
+
+    def _lasting(self, ref: Ref, plan: Plan, gone: set[Ref]) -> Scope:
+        """What a parent must still say once these are gone."""
+        recorded = self._recorded(ref)
+        if ref not in self._found:
+            return recorded.union(self._needed(plan, ref))
+        members, unsearched = self._found[ref]
+        return Scope.of(members - gone, recorded.named).union(unsearched).union(self._needed(plan, ref))
+
+    def _recorded(self, ref: Ref) -> Scope:
+        context = self._context
+        planned = context.remembered(ref) if context.whole_run_previewed else None
+        return Scope.recorded_in(self._read(ref)).union(
+            Scope.recorded_in(planned if isinstance(planned, dict) else None)
+        )
+
+    def _of_other_contexts(self, ref: Ref, members: set[Ref], declared: set[Ref]) -> set[Ref]:
+        context, parent = self._context, self._read(ref)
+        here = context.cluster.settings.namespace
+        if context.options.namespace or ref.namespace != _DEFAULT:
+            return set()
+        if here == _DEFAULT and not any(manifest.namespace_from_context for manifest in self._manifests):
+            return set()
+        own = {at.namespace for at in declared} | self._recorded(ref).named
+        spared = of_other_contexts(members, own, here) - declared
+        # With a parent of today's, what is in `default` is simply that context's own bundle.
+        if spared and not (tells_named_namespaces(parent) and any(at.namespace == _DEFAULT for at in spared)):
+            context.warnings.append(
+                f"{named(sorted(spared))}: in the bundle {self._name} that is recorded in default, and not in the "
+                "input, but kept, since a run from a context with another namespace may declare that. "
+                "If none does, delete it by name with state: absent."
+            )
+        return spared
+
+    def _read(self, ref: Ref, needed: bool = True) -> Json | None:
+        """A parent that is not `needed` may be out of the account's reach, or some other ConfigMap."""
+        context = self._context
+        if ref in self._parents:
+            return self._parents[ref]
+        try:
+            parent = context.cluster.get(CONFIG_MAPS, ref.namespace, ref.name)
+        except ApiError as error:
+            excused = not needed or (context.options.check_mode and context.options.skips_unreadable)
+            if not (context.is_pending(namespace_ref(ref.namespace)) or (error.is_not_permitted and excused)):
+                raise KubeplanError(
+                    f"{ref}, which records the bundle, cannot be read: {error}", **error.details
+                ) from None
+            if needed and error.is_not_permitted and excused:
+                context.warnings.append(f"{ref} may not be read, so the preview may miss what would be pruned.")
+            parent = None
+        if parent and not is_parent(parent, ref):
+            if not needed:
+                return None
+            raise KubeplanError(f"{ref} exists and is not the record of this bundle. Choose another bundle name.")
+        self._parents[ref] = parent
+        return parent

@@ -1,0 +1,29 @@
+"""Pruning an object never takes along what another bundle or release has, or a member that was spared."""
+
+from __future__ import annotations
+
+from ..._core.objects import APPLYSET_ID, PART_OF, named, ref_of
+from ..._core.values import Json, dig
+from ..._model.step import Cause
+from ..candidate import Answer, Candidate, Objection
+
+_REMEDY = "To delete it all the same, name it with state: absent."
+
+
+def objection(candidate: Candidate) -> Objection | None:
+    if candidate.cause is not Cause.PRUNE:
+        return None
+    if theirs := [ref_of(obj) for obj in candidate.dependents if _is_in_a_set(obj)]:
+        return Objection(Answer.SPARE, f"a bundle or release still has {named(theirs)} in it. {_REMEDY}")
+    # Bundles are recorded in ConfigMaps, so without those or a CRD's own kind nothing can be told.
+    if {"ConfigMap", str(dig(candidate.live, "spec", "names", "kind"))} & set(candidate.unlisted):
+        return Objection(Answer.SPARE, f"its content cannot be listed, and may be another bundle's. {_REMEDY}")
+    return None
+
+
+def _is_in_a_set(obj: Json) -> bool:
+    metadata = obj["metadata"]
+    labels, annotations = metadata.get("labels") or {}, metadata.get("annotations") or {}
+    # What a controller made has only inherited its marks.
+    marked = PART_OF in labels or APPLYSET_ID in labels or "meta.helm.sh/release-name" in annotations
+    return marked and not metadata.get("ownerReferences")

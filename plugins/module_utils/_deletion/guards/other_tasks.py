@@ -1,0 +1,24 @@
+"""A task does not prune what another task of the run, or another item of its own loop, declares."""
+
+from __future__ import annotations
+
+from ..._model.step import Cause
+from ..candidate import Answer, Candidate, Objection
+
+_ESCAPE = "If the deletion is meant, set apply: true."
+
+
+def objection(candidate: Candidate) -> Objection | None:
+    options = candidate.options
+    if candidate.cause is not Cause.PRUNE or options.state != "present" or options.supersedes:
+        return None
+    if options.repeats_bundle:
+        return Objection(
+            Answer.REFUSE,
+            "each item of this loop has the same bundle, and would prune the others' objects. "
+            "Pass all the input to one task, as a list, or give each item its own bundle.",
+        )
+    if candidate.declared_earlier:
+        problem = "an earlier task of this run declared this object, and this task would prune it."
+        return Objection(Answer.REFUSE, f"{problem} Give each task its own bundle. {_ESCAPE}")
+    return None

@@ -1,0 +1,96 @@
+"""Answers the applier's questions while a plan is carried out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from .._cluster.answers import ApiError
+from .._cluster.writes import JSON_PATCH, Patch
+from .._core.errors import KubeplanError
+from .._core.objects import content, same_object
+from .._core.paths import Path
+from .._core.values import Json
+from .._merge.diff import Touched, diff
+from .._merge.targets import reconcile
+from .._model.change import KNOWN_AFTER_APPLY
+from .._model.step import Cause, Claim, Step
+from .._ownership.owners import in_current_version, is_ours, stored_entries
+from .context import Context
+from .create import described
+from .objects import plan_object, read_again
+from .planner import plan_departure
+from .verify.refusals import explain, is_missing_namespace, missing_prerequisite
+
+_NOT_SETTLED = re.compile("strict decoding error|field not declared in schema")
+
+
+def in_mid_run(context: Context) -> Context:
+    """What was only planned exists by now. A lone object gets its dry run, since its old self may be gone already."""
+    return replace(context, creating=set(), changing_crds={}, changing_policies=set(), is_lone=False)
+
+
+class Replanner:
+    def __init__(self, context: Context, plan_step: Callable[[Step, Json | None], Step] | None = None) -> None:
+        self._context = in_mid_run(context)
+        self.plan_again = plan_step or self._plan_again
+
+    def _plan_again(self, step: Step, fresh: Json | None) -> Step:
+        pruned = step.deletion.cause is Cause.PRUNE if step.deletion else step.ref not in self._context.inputs
+        if pruned and fresh:
+            return plan_departure(self._context, replace(step.manifest, body=fresh))
+        return plan_object(self._context, step.manifest, fresh)
+
+    def read(self, step: Step) -> Json | None:
+        return read_again(self._context, step.manifest)
+
+    def explain(self, step: Step, error: ApiError) -> KubeplanError:
+        return explain(self._context, step.manifest, error)
+
+    def is_lag(self, step: Step, error: ApiError) -> bool:
+        """Whether the server has yet to notice something that was just made."""
+        lagging = error.is_unknown_path or is_missing_namespace(error) or error.status == 403
+        lagging = lagging or bool(missing_prerequisite(step.manifest, error) or _NOT_SETTLED.search(error.message))
+        return lagging and (step.depends_on_plan or "status unknown for quota" in error.message)
+
+    def has_landed(self, step: Step, fresh: Json) -> bool:
+        """Whether the write whose answer was lost was carried out."""
+        context = self._context
+        if step.new_object:
+            is_new = not (step.live and same_object(fresh, step.live))
+            return is_new and bool(step.hook or step.claim or is_ours(fresh, context.options.field_manager))
+
+        def outstanding() -> Touched:
+            owners = context.ownership(step.resource, fresh)
+            expected = content(step.expected or {}, step.resource.has_status)
+            return Touched(diff(owners.content, expected, owners.claims_beside(step.expected), owners.shape))
+
+        missing = context.with_schema_if_needed(step.resource, outstanding)
+        return not any(
+            c.path in missing for c in step.changes if c.after not in (KNOWN_AFTER_APPLY, [KNOWN_AFTER_APPLY])
+        )
+
+    def described(self, step: Step, created: Json) -> Step:
+        return self._context.with_schema_if_needed(step.resource, lambda: described(self._context, step, created))
+
+    def claim_patch(self, step: Step, claim: Claim, live: Json, released: Sequence[Path]) -> Patch | None:
+        """The write that makes managedFields say what was claimed; None if they do."""
+        context, api_version = self._context, step.resource.api_version
+
+        def needed() -> list[Json] | None:
+            owners = context.ownership(step.resource, live)
+            return owners.recorded(reconcile(owners, claim.declared).fields, released)
+
+        entries = claim.entries or context.with_schema_if_needed(step.resource, needed)
+        if entries is None:
+            return None
+        if any(entry.get("apiVersion") != api_version for entry in entries):
+            author = context.options.author._replace(strict=False)
+            if not stored_entries(context.cluster.dry_run.patch(step.resource, live, _setting(entries), author)):
+                entries = in_current_version(entries, api_version)
+        return _setting(entries)
+
+
+def _setting(entries: list[Json]) -> Patch:
+    return Patch(JSON_PATCH, [{"op": "add", "path": "/metadata/managedFields", "value": entries}])

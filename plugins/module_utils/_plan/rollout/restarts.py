@@ -1,0 +1,107 @@
+"""`restart_on_change`. A ConfigMap or Secret counts its changes, and a Pod template lists the counts that it runs with.
+
+The count is written along with the content, so a run that is killed between the two objects is finished by the next.
+It says nothing about the content. An object that has never changed has none, so turning this on restarts nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from ..._core.objects import REVISION_PATH, SECRET, Ref, with_mark
+from ..._core.values import Json, dig
+from ..._model.manifest import Manifest
+from ..._model.step import Action, Step
+
+CONFIGURATION_KINDS = (("", "ConfigMap"), SECRET)
+
+_RUNS_WITH_PATH = ("metadata", "annotations", "kubeplan.core/runs-with")
+# Each field that refers to configuration, with the kind that it refers to.
+_REFERENCES = {
+    **dict.fromkeys(("configMapKeyRef", "configMapRef", "configMap"), "ConfigMap"),
+    **dict.fromkeys(("secretKeyRef", "secretRef", "secret"), "Secret"),
+}
+# A new template does not restart these kinds' Pods.
+_NOT_ROLLED_OUT = ("Job", "ReplicaSet", "ReplicationController")
+
+
+def used_by(workload: Json, namespace: str) -> set[Ref]:
+    pod = dig(workload, "spec", "template", "spec")
+    if not isinstance(pod, dict) or workload.get("kind") in _NOT_ROLLED_OUT:
+        return set()
+    containers = [*_items(pod, "containers"), *_items(pod, "initContainers")]
+    volumes = _items(pod, "volumes")
+    holders = [
+        *(variable.get("valueFrom") for container in containers for variable in _items(container, "env")),
+        *(source for container in containers for source in _items(container, "envFrom")),
+        *volumes,
+        *(source for volume in volumes for source in _items(volume.get("projected"), "sources")),
+    ]
+    names = (
+        (kind, dig(holder, field, "name") or dig(holder, field, "secretName"))
+        for holder in holders
+        for field, kind in _REFERENCES.items()
+    )
+    return {Ref("", kind, namespace, name) for kind, name in names if isinstance(name, str)}
+
+
+def runs_with(workload: Json | None, namespace: str) -> dict[Ref, int]:
+    listed = str(dig(workload, "spec", "template", *_RUNS_WITH_PATH) or "").split(",")
+    return dict(pair for entry in listed for pair in _parsed(entry, namespace))
+
+
+def revision_of(config: Json | None) -> int:
+    text = str(dig(config, *REVISION_PATH))
+    return int(text) if text.isdecimal() else 0
+
+
+def changes_content(step: Step) -> bool:
+    return step.action is Action.CREATE or any(change.path[0] in ("data", "binaryData") for change in step.changes)
+
+
+def with_revision(config: Manifest, revision: int) -> Manifest:
+    return replace(config, body=with_mark(config.body, REVISION_PATH, str(revision))) if revision else config
+
+
+def with_revisions(workload: Manifest, revisions: Mapping[Ref, int]) -> Manifest:
+    used = used_by(workload.body, workload.ref.namespace)
+    listed = ",".join(f"{ref.kind}/{ref.name}={revisions[ref]}" for ref in sorted(used) if revisions.get(ref))
+    if not listed:
+        return workload
+    spec = workload.body["spec"]
+    template = with_mark({"metadata": {}, **spec["template"]}, _RUNS_WITH_PATH, listed)
+    return replace(workload, body={**workload.body, "spec": {**spec, "template": template}})
+
+
+def with_live_revisions(manifest: Manifest, live: Json) -> Manifest:
+    """Counts stay where the task sets none, since turning the option off must restart nothing either."""
+    if manifest.ref.group_kind in CONFIGURATION_KINDS:
+        return (
+            manifest if revision_of(manifest.body) > revision_of(live) else with_revision(manifest, revision_of(live))
+        )
+    if not dig(live, "spec", "template", *_RUNS_WITH_PATH):
+        return manifest
+    namespace = manifest.ref.namespace
+    return with_revisions(manifest, {**runs_with(live, namespace), **runs_with(manifest.body, namespace)})
+
+
+def with_cause(step: Step) -> Step:
+    before, after = (runs_with(obj, step.ref.namespace) for obj in (step.live, step.manifest.body))
+    causes = ", ".join(f"{ref.kind} {ref.name}" for ref, revision in after.items() if revision != before.get(ref))
+    if step.action is not Action.UPDATE or not causes:
+        return step
+    return replace(step, note=f"{step.note or 'gets a new Pod template'} for the new content of {causes}")
+
+
+def _parsed(entry: str, namespace: str) -> Iterator[tuple[Ref, int]]:
+    subject, _equals, revision = entry.partition("=")
+    kind, _slash, name = subject.partition("/")
+    if revision.isdecimal():
+        yield Ref("", kind, namespace, name), int(revision)
+
+
+def _items(holder: Any, name: str) -> Iterable[Json]:
+    items = dig(holder, name)
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []

@@ -1,0 +1,216 @@
+"""What happens to every input: it is planned, reviewed, applied unless in check mode, and reported."""
+
+from __future__ import annotations
+
+import time
+from contextlib import ExitStack
+from dataclasses import replace
+
+from .._apply.applier import Applier
+from .._apply.lock import Lock, LockError, Site, holder_of
+from .._apply.writer import Tools, UncheckedRefusalError
+from .._cluster.client import Cluster, connect_writable
+from .._cluster.writes import Writes
+from .._core.errors import KubeplanError
+from .._core.objects import CRD, namespace_ref, ref_of
+from .._core.paths import Path
+from .._core.sensitive import Secrets
+from .._core.values import Json
+from .._model.approval import plan_id
+from .._model.options import Options
+from .._model.outcome import Applied
+from .._model.plan import Plan
+from .._plan.context import Context
+from .._plan.memory import RunMemory
+from .._plan.replanning import Replanner, in_mid_run
+from .._plan.rollout.rollback import Rollback
+from .._report.failures import error_data, midway_failure, with_rollback
+from .._report.hiding import with_values_hidden
+from .._report.plan_data import plan_data
+from .._report.text import plan_text
+from .._wait.rules import parse_rules
+from .job import Job, Record
+from .pipeline_options import option_warnings, paths_of
+from .remembering import check_not_pruned_earlier, remember
+from .reviewing import Reviewer
+from .run import Run
+
+_MOST_WARNINGS = 50
+
+
+def run_pipeline(params: Json, run: Run, options: Options, job: Job) -> Json:
+    secrets = Secrets(paths_of(params, "sensitive_fields"), run.memory_key)
+    cluster, writes = connect_writable(params, run.environ)
+    with cluster:
+        memory = RunMemory(cluster.settings.server, run.recall(cluster.settings) if run.recall else run.memory)
+        cluster.discovery.declared_crds = {ref.name for ref in memory.declared_refs(CRD)}
+        pipeline = _Pipeline(
+            params, run, job, writes, Context(cluster, options, secrets, memory, run.whole_run_previewed)
+        )
+        try:
+            result = pipeline.run()
+        except KubeplanError as error:
+            result = {"changed": pipeline.wrote_ahead, "failed": True, **error_data(error, secrets)}
+        run.new_memory += memory.new_lines
+        said = [*option_warnings(params), *cluster.warnings(), *secrets.warnings(), *pipeline.warnings]
+    warnings = list(dict.fromkeys(said))
+    if len(warnings) > _MOST_WARNINGS:
+        warnings[_MOST_WARNINGS:] = [f"... and {len(warnings) - _MOST_WARNINGS} more warnings."]
+    return {**result, "warnings": list(map(secrets.scrub, warnings))} if warnings else result
+
+
+class _Pipeline:
+    def __init__(self, params: Json, run: Run, job: Job, writes: Writes, context: Context) -> None:
+        self._params = params
+        self._run = run
+        self._job = job
+        self._writes = writes
+        self._cluster: Cluster = context.cluster
+        self._options = context.options
+        self._context = context
+        self._reviewer = Reviewer(params, run)
+        self._rules = parse_rules(params["wait_rules"])
+        self._hidden_fields: tuple[Path, ...] = paths_of(params, "hidden_fields")
+        self._lock: Lock | None = None
+        self._record: Record | None = None
+        self._id = ""
+        self.wrote_ahead = False
+        self.warnings: list[str] = []
+
+    def run(self) -> Json:
+        plan = self._plan()
+        site = self._record.site(plan) if self._record and not self._options.check_mode else None
+        # While another run is writing, this plan is of a state that will not last.
+        refusal = None if site and holder_of(site.seen) else self._refusal(plan)
+        if refusal or self._options.check_mode:
+            return self._result(Applied(plan), refusal)
+        started, applier = time.monotonic(), self._applier(plan)
+        with ExitStack() as stack:
+            if site and self._record:
+                lock = self._acquire(site, plan, applier, stack)
+                if holder_of(site.seen) or not self._record.stands(lock):
+                    plan = self._plan()
+                    if refusal := self._refusal(plan):
+                        return self._result(Applied(plan), refusal)
+                    applier = self._applier(plan)
+                lock.may_vanish = any(step.deletion and step.ref == _namespace_of(site) for step in plan.steps)
+                self._record.begin(lock, self._writes, plan)
+            applied = applier.run()
+            if any(isinstance(error, UncheckedRefusalError) for error in applied.errors):
+                # Starts again with the dry run, which tells a faulty input from a server that only lags behind.
+                self._options = replace(self._options, fast_path=False)
+                return self.run()
+            applied, undone = self._conclude(applied)
+        duration = int(time.monotonic() - started) if self._options.wait else None
+        return self._result(applied, midway_failure(applied, undone) if applied.errors else None, undone, duration)
+
+    def _plan(self) -> Plan:
+        old = self._context
+        self._context = Context(old.cluster, self._options, old.secrets, old.memory, old.whole_run_previewed)
+        plan, self._record = self._job.plan(self._context)
+        plan = check_not_pruned_earlier(self._context, plan)
+        self._id = plan_id(plan)
+        return plan
+
+    def _refusal(self, plan: Plan) -> KubeplanError | None:
+        return self._reviewer.refusal(self._context, plan, self._id, lambda: self._text(plan))
+
+    def _acquire(self, site: Site, plan: Plan, applier: Applier, stack: ExitStack) -> Lock:
+        # The lock needs its Namespace, which is then the one object that is written ahead of it.
+        ahead = [step for step in plan.steps if step.ref == _namespace_of(site) and step.new_object and not site.seen]
+        applier.write_ahead([step for step in ahead if not step.hook])
+        self.wrote_ahead = applier.so_far().changed
+        lock = Lock(self._cluster, self._writes, site, self._options.field_manager)
+        lock.acquire(self._options.lock_timeout, self._progress)
+        self._lock = lock
+        stack.callback(self._unlock, lock)
+        return lock
+
+    def _unlock(self, lock: Lock) -> None:
+        try:
+            if self._record:
+                self._record.unlock(lock)
+        except KubeplanError as error:
+            self.warnings.append(f"The lock could not be given back, and will lapse by itself: {error}")
+
+    def _conclude(self, applied: Applied) -> tuple[Applied, Applied | None]:
+        """Rolls back if that is due, and brings the record up to date."""
+        undone = None
+        if any(isinstance(error, LockError) for error in applied.errors):
+            return applied, None
+        try:
+            if applied.errors and self._context.options.rolls_back:
+                undone = self._roll_back(applied)
+            if self._lock and self._record:
+                self._lock.check()
+                self._record.finish(self._lock, self._writes, applied, undone)
+        except KubeplanError as error:
+            applied = replace(applied, errors=(*applied.errors, error))
+        return applied, undone
+
+    def _roll_back(self, applied: Applied) -> Applied:
+        # An approval and a condition were given for what the task wrote, not for what was there before.
+        options = replace(self._context.options, expect_plan=None, wait_condition=None, delete_options={})
+        context = in_mid_run(replace(self._context, options=options))
+        rollback = Rollback(context, applied)
+        tools = Tools(
+            self._writes, options, Replanner(context, rollback.plan_step), self._check_lock, lambda _step: None
+        )
+        return Applier(self._cluster, tools, rollback.plan(), self._progress, self._rules).run()
+
+    def _applier(self, plan: Plan) -> Applier:
+        context = self._context
+        tools = Tools(self._writes, context.options, Replanner(context), self._check_lock, self._reviewer.check_step)
+        return Applier(self._cluster, tools, plan, self._progress, self._rules)
+
+    def _check_lock(self) -> None:
+        if self._lock:
+            self._lock.check()
+
+    def _progress(self, line: str) -> None:
+        self._run.progress(self._context.secrets.scrub(line))
+
+    def _text(self, plan: Plan) -> str:
+        return plan_text(with_values_hidden(plan, self._hidden_fields), self._run.verbosity > 0)
+
+    def _data(self, applied: Applied, identifier: str) -> Json:
+        states = [applied.outcomes[step].state for step in applied.plan.steps] if applied.outcomes else []
+        return plan_data(with_values_hidden(applied.plan, self._hidden_fields), identifier, states)
+
+    def _result(
+        self,
+        applied: Applied,
+        failure: KubeplanError | None,
+        undone: Applied | None = None,
+        duration: int | None = None,
+    ) -> Json:
+        context, plan = self._context, applied.plan
+        previewed = self._options.check_mode and not failure
+        if previewed or applied.outcomes:
+            remember(context, applied, undone)
+        if previewed and self._record:
+            self._record.remember(plan)
+        outcomes = applied.outcomes.values()
+        self.warnings += [*plan.warnings, *(text for step in plan.steps for text in step.warnings)]
+        self.warnings += [text for outcome in outcomes for text in outcome.warnings]
+
+        recorded = plan.revision is not None and self._lock is not None and (bool(outcomes) or not failure)
+        result: Json = {"diff": {"prepared": self._text(plan)} if plan.changed else {}} if self._run.diff else {}
+        result.update(self._job.result(context, applied, duration))
+        result["changed"] = applied.changed or self.wrote_ahead or recorded or (previewed and plan.changed)
+        result["plan"] = self._data(applied, self._id)
+        if undone:
+            failure, rolled_back = with_rollback(failure, undone, self._text(undone.plan))
+            result.update(rolled_back=rolled_back, rollback=self._data(undone, plan_id(undone.plan)))
+        if failure:
+            return {**result, **error_data(failure, context.secrets), "failed": True}
+        self.warnings += [str(entry.error) for entry in plan.skipped if entry.error]
+        self.warnings += [str(outcome.error) for outcome in outcomes if outcome.error]
+        return {
+            **result,
+            "ansible_stats": {"data": {"kubeplan_plans": [self._id]}, "per_host": False, "aggregate": True},
+        }
+
+
+def _namespace_of(site: Site) -> object:
+    return namespace_ref(ref_of(site.blank).namespace)
