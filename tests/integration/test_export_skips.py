@@ -54,6 +54,24 @@ def test_a_controllers_own_mark_counts_even_after_an_edit(shop, exporter):
     assert reasons(result)["issued"] == "issued by cert-manager"
 
 
+def test_a_tool_that_embeds_helm_sends_manifests(shop, exporter):
+    addon = lookalikes()[0]
+    addon["metadata"]["annotations"] = {"meta.helm.sh/release-name": "addon"}
+    shop.create(addon, "helm-controller")
+    exporter(kinds=["cm"])
+    assert exporter.manifests() == {label(addon): addon}
+
+
+def test_fields_from_before_tracking_are_nobodys_manifest(shop, exporter):
+    """As the roles admin, edit and view are on a cluster that is older than managedFields."""
+    role = lookalikes()[2]
+    shop.create(role)
+    shop.edit(role, {"metadata": {"managedFields": [{}]}})
+    applied = shop.server_side_apply(obj(RBAC, "Role", "copied", {"labels": {"a": "1"}}), "an-operator")
+    assert "before-first-apply" in [entry["manager"] for entry in applied["metadata"]["managedFields"]]
+    assert reasons(exporter(kinds=["role"])) == {"copied": "built in"}
+
+
 @pytest.mark.parametrize("how", ["kubeplan", "a-script"])
 def test_only_a_volume_that_was_made_for_a_claim_is_skipped(shop, exporter, how):
     def volume(name, **spec):

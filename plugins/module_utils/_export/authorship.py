@@ -12,11 +12,11 @@ from .._ownership.claims import UNCLAIMED, WHOLE_ITEM, Claims
 from .._ownership.managers import Manager, Role, classify
 from .._ownership.owners import stored_entries
 
-_USUAL_MANAGER = "kubeplan"
+USUAL_MANAGER = "kubeplan"
 _CONTROL_PLANE = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubeadm", "kubelet")
 _CONTROL_PLANE_PREFIXES = ("api-priority-and-fairness-", "clusterrole-aggregation-")
 # These can only change an object that something else has created.
-_EDITOR_ENDINGS = ("-annotate", "-edit", "-label", "-patch", "-rollout", "-set")
+EDITOR_ENDINGS = ("-annotate", "-edit", "-label", "-patch", "-rollout", "-set")
 # A controller adds a few fields. A manager with this many more than the known authors wrote the object itself.
 _AUTHOR_MARGIN = 8
 
@@ -32,8 +32,8 @@ def made_by_control_plane(live: Json) -> bool:
 
 def claims_of(live: Json, hand_managers: Sequence[str]) -> Claims:
     """The object's claims, in which only those who merely added to it have the role of a controller."""
-    ours = dig(live, *MANAGED_BY_PATH) or _USUAL_MANAGER
-    people = (_USUAL_MANAGER, f"{_USUAL_MANAGER}-patch", f"{ours}-patch", *hand_managers)
+    ours = dig(live, *MANAGED_BY_PATH) or USUAL_MANAGER
+    people = (USUAL_MANAGER, f"{USUAL_MANAGER}-patch", f"{ours}-patch", *hand_managers)
     entries = [(classify(entry, ours, people, shared_with_helm=False), entry) for entry in stored_entries(live)]
     authors = _unknown_authors([(manager, entry) for manager, entry in entries if not entry.get("subresource")])
     return Claims(
@@ -45,7 +45,7 @@ def claims_of(live: Json, hand_managers: Sequence[str]) -> Claims:
 def _unknown_authors(entries: list[tuple[Manager, Json]]) -> set[str]:
     """A plan takes an unknown manager for a controller. Here that would empty what Argo CD or a script created."""
     contents = [(manager, without(entry.get("fieldsV1") or {}, "f:metadata", "f:status")) for manager, entry in entries]
-    creators = [(m, tree) for m, tree in contents if not m.protects and not m.name.endswith(_EDITOR_ENDINGS)]
+    creators = [(m, tree) for m, tree in contents if not m.protects and not m.name.endswith(EDITOR_ENDINGS)]
     unknown = [(m, tree) for m, tree in contents if m.protects]
     authors, least = set(), sum(_leaves(tree) for _manager, tree in creators) + _AUTHOR_MARGIN
     if unknown and not creators:

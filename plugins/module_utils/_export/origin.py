@@ -6,14 +6,14 @@ from collections.abc import Sequence
 
 from .._core.objects import LAST_APPLIED_PATH, MANAGED_BY_PATH
 from .._core.values import Json, dig
-from .._ownership.managers import classify
+from .._ownership.managers import BEFORE_TRACKING, classify
 from .._ownership.owners import stored_entries
-from .authorship import is_control_plane
+from .authorship import EDITOR_ENDINGS, USUAL_MANAGER, is_control_plane
 
-# These can only change an object that something else has created.
-_EDITOR_ENDINGS = ("-annotate", "-edit", "-label", "-patch", "-rollout", "-set")
 # Controllers that apply what they make, as a deployment tool does.
 _APPLYING_CONTROLLERS = ("cert-manager-", "kube-addon-manager")
+# What kubectl apply and Helm leave, under whatever name the tool that embeds them writes.
+_TOOL_MARKS = (LAST_APPLIED_PATH, ("metadata", "annotations", "meta.helm.sh/release-name"))
 _OWNERS = ("metadata", "ownerReferences")
 
 
@@ -21,8 +21,8 @@ class Origin:
     def __init__(self, live: Json, hand_managers: Sequence[str]) -> None:
         self._live = live
         self._hand_managers = hand_managers
-        self._entries = [entry for entry in stored_entries(live) if not entry.get("subresource")]
-        creators = [entry for entry in self._entries if not _name(entry).endswith(_EDITOR_ENDINGS)]
+        self._entries = [e for e in stored_entries(live) if not e.get("subresource") and _name(e) != BEFORE_TRACKING]
+        creators = [entry for entry in self._entries if not _name(entry).endswith(EDITOR_ENDINGS)]
         # Whoever holds most of an object has made it.
         self._creator = max((entry for entry in creators if _share(entry)), key=_share, default={})
 
@@ -46,13 +46,14 @@ class Origin:
         return any(all(_holds(entry, path) for path in paths) for entry in self._entries)
 
     def _is_a_persons_tool(self, entry: Json) -> bool:
-        ours = dig(self._live, *MANAGED_BY_PATH) or "kubeplan"
+        ours = dig(self._live, *MANAGED_BY_PATH) or USUAL_MANAGER
         return bool(entry) and not classify(entry, ours, self._hand_managers, shared_with_helm=False).protects
 
     def _sends_manifests(self, entry: Json) -> bool:
         if is_control_plane(_name(entry)) or _name(entry).startswith(_APPLYING_CONTROLLERS):
             return False
-        return entry.get("operation") == "Apply" or _holds(entry, LAST_APPLIED_PATH) or self._is_a_persons_tool(entry)
+        applies = entry.get("operation") == "Apply" or any(_holds(entry, mark) for mark in _TOOL_MARKS)
+        return applies or self._is_a_persons_tool(entry)
 
 
 def _name(entry: Json) -> str:
