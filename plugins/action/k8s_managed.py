@@ -1,6 +1,8 @@
-"""Reads a task's files and templates on the controller, and carries the run's memory from task to task."""
+"""Reads a task's files and templates on the controller, and runs k8s_managed there where it can."""
 
 from __future__ import annotations
+
+import os
 
 from ..plugin_utils import _warm_start  # noqa: F401 - for its effect
 
@@ -9,11 +11,14 @@ from ..module_utils._core.errors import KubeplanError
 from ..module_utils._core.values import Json
 from ..module_utils._manifests.documents import SourceText
 from ..module_utils._manifests.files import is_url, not_found
+from ..module_utils._sources.files import Machine, file_options, needs_only_names
+from ..module_utils._sources.texts import Texts
 from ..module_utils._tasks.managed import manage
 from ..module_utils._tasks.run import Run
 from ..module_utils._tasks.specs import MANAGED_SPEC
 from ..plugin_utils._action import EngineAction
-from ..plugin_utils._sources import as_list, load_src, search_folders
+from ..plugin_utils._loops import repeats_bundle
+from ..plugin_utils._sources import download, read_bytes, search_folders
 from ..plugin_utils._templates import render_template
 
 
@@ -22,30 +27,38 @@ class ActionModule(EngineAction):
     argument_spec = MANAGED_SPEC
 
     def execute(self, params: Json, run: Run) -> Json:
-        self._read_sources(params, run)
+        params["_input"] = self._read_on_controller(params, run)
+        run.repeats_bundle = bool(params["prune"] and params["bundle"]) and repeats_bundle(self.templar, self.variables)
         return self.dispatch_with_memory(manage, params, run)
 
-    def _read_sources(self, params: Json, run: Run) -> None:
-        sources: list[SourceText] = []
+    def _read_on_controller(self, params: Json, run: Run) -> Json:
+        texts: list[SourceText] = []
         errors: list[KubeplanError] = []
-        folders, on_host = search_folders(self.search_path()), []
-        for src in as_list(params["src"], "src") if params["src"] is not None else ():
+        controller, options = self._controller(params, run), file_options(params)
+        for option, path in list(options.items()):
             try:
-                found = (
-                    [] if params["remote_src"] and not is_url(src) else load_src(src, folders, self.loader, run.environ)
-                )
-                if not (found or params["remote_src"]) and self.is_local():
-                    raise not_found(src, folders)
+                if is_url(path) and option != "kustomize":
+                    texts.append(controller.decrypted(download(path, run.environ)))
+                elif found := [] if params["remote_src"] else controller.load(option, path):
+                    texts += found
+                elif params["remote_src"] or not self.is_local():
+                    del options[option]
+                else:
+                    errors.append(not_found(option, path, controller.folders))
             except KubeplanError as error:
                 errors.append(error)
-                continue
-            sources += found
-            on_host += [] if found else [src]
         templates = params["template"]
         for entry in templates if isinstance(templates, list) else [] if templates is None else [templates]:
             try:
-                sources.append(render_template(entry, self.search_path(), self.loader, self.templar, self.variables))
+                texts.append(render_template(entry, self.search_path(), self.loader, self.templar, self.variables))
             except KubeplanError as error:
                 errors.append(error)
-        params["src"] = None if params["src"] is None else on_host
-        run.sources, run.source_errors = sources, errors
+        return {**Texts(texts, errors).as_json(), "options": list(options)}
+
+    def _controller(self, params: Json, run: Run) -> Machine:
+        environ = dict(run.environ)
+        if not self.is_local():
+            # The task's PATH may be meant for its host.
+            environ["PATH"] = os.pathsep.join(each.get("PATH", os.defpath) for each in (environ, os.environ))
+        folders = search_folders(self.search_path())
+        return Machine(folders, environ, needs_only_names(params), lambda path: read_bytes(path, self.loader))

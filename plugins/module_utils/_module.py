@@ -10,10 +10,8 @@ from contextlib import suppress
 
 from ansible.module_utils.basic import AnsibleModule, missing_required_lib
 
-from ._core.errors import KubeplanError
 from ._core.libraries import MISSING
 from ._core.values import Json
-from ._manifests.documents import SourceText
 from ._tasks.recall import Note, Recall
 from ._tasks.run import Run, Task, perform
 
@@ -52,8 +50,6 @@ def run_as_module(module: QuietModule, task: Task) -> None:
         check_mode=module.check_mode,
         diff=module._diff,
         verbosity=module._verbosity,
-        sources=[SourceText(name, text) for name, text in given.get("sources", ())],
-        source_errors=[KubeplanError(message) for message in given.get("source_errors", ())],
         whole_run_previewed=given.get("whole_run_previewed", False),
         repeats_bundle=given.get("repeats_bundle", False),
         recall=recall,

@@ -71,8 +71,6 @@ class EngineAction(OpenAction):
         else:
             result = self.run_module(
                 params,
-                sources=[[source.name, source.text] for source in run.sources],
-                source_errors=[str(error) for error in run.source_errors],
                 memory=list(map(list, store.read())),
                 memory_key=run.memory_key,
                 whole_run_previewed=run.whole_run_previewed,

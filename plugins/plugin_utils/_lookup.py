@@ -19,12 +19,12 @@ from ..module_utils._core.libraries import MISSING
 from ..module_utils._core.values import Json
 from ..module_utils._lookup.catalog import Catalog
 from ..module_utils._manifests.documents import Document, read_documents
-from ..module_utils._manifests.files import not_found
+from ..module_utils._sources.files import listed_paths
 from ..module_utils._tasks.specs import CONNECTION_SPEC
 from ._arguments import without_values
 from ._plain import plain
 from ._private_api import loader_of
-from ._sources import as_list, load_src, search_folders, with_connection_files
+from ._sources import load_src, search_folders, with_connection_files
 
 
 class EngineLookup(LookupBase):
@@ -49,8 +49,6 @@ class EngineLookup(LookupBase):
 
     def read(self, src: str) -> list[Document]:
         sources = load_src(src, self._folders, loader_of(self), os.environ)
-        if not sources:
-            raise not_found(src, self._folders)
         errors: list[KubeplanError] = []
         documents = read_documents(sources, errors)
         if errors:
@@ -61,7 +59,7 @@ class EngineLookup(LookupBase):
     def catalog(self, options: Json, documents: list[Document]) -> Iterator[Catalog]:
         """The kinds of `src` if it is set, else the cluster's, with those of any CRDs among `documents`."""
         if options["src"] is not None:
-            defined = [document for src in as_list(options["src"], "src") for document in self.read(src)]
+            defined = [document for src in listed_paths(options["src"], "src").values() for document in self.read(src)]
             if Catalog(None, defined).is_empty():
                 raise KubeplanError("src holds no CustomResourceDefinition. Name the files that define the kinds.")
             yield Catalog(None, defined + documents)

@@ -5,7 +5,10 @@ The module's side has its own few such uses, in module_utils/_module.py.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import multiprocessing
+import sys
+from collections.abc import Mapping, Sequence
+from types import FrameType
 from typing import Any
 
 from ansible import constants as C  # noqa: N812 - Ansible's convention
@@ -59,6 +62,22 @@ def render(templar: Any, text: str, overrides: Mapping[str, Any], **scope: Any) 
     # Before ansible-core 2.19.
     renderer = templar.copy_with_new_env(environment_class=ansible_template.AnsibleEnvironment, **scope)
     return renderer.do_template(text, **how)
+
+
+def running_loop() -> tuple[Any, Sequence[Any]] | None:
+    """The task as it was written and all the items of its loop. An action is told only of the current item."""
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_code.co_name != "_run_loop":
+        frame = frame.f_back
+    return (vars(multiprocessing.current_process())["_task"], frame.f_locals["items"]) if frame else None
+
+
+def holds(templar: Any, condition: Any) -> bool:
+    """Evaluates one entry of `when`."""
+    if hasattr(templar, "evaluate_conditional"):
+        return bool(templar.evaluate_conditional(condition))
+    # Before ansible-core 2.19.
+    return bool(templar.template(f"{{% if {templar.template(condition)} %}}yes{{% endif %}}"))
 
 
 class OpenAction(ActionBase):

@@ -15,12 +15,11 @@ from ..module_utils._core.errors import KubeplanError
 from ..module_utils._core.paths import printable
 from ..module_utils._core.values import Json
 from ..module_utils._manifests.documents import SourceText
-from ..module_utils._manifests.files import find_files, is_url, read_file
+from ..module_utils._manifests.files import VAULT_HEADER, find_files, is_url, not_found, read_file
 from ..module_utils._manifests.reader import MAX_BYTES, decode
 from ._private_api import decrypt_vault
 
 _FILE_OPTIONS = ("kubeconfig", "ca_cert", "client_cert", "client_key")
-_VAULT_HEADER = b"$ANSIBLE_VAULT;"
 _URL_TIMEOUT_SECONDS = 30
 _URL_TRIES = 3
 
@@ -31,28 +30,20 @@ def search_folders(search_path: Sequence[str], subfolder: str = "files") -> list
     return list(dict.fromkeys([*folders, os.getcwd()]))
 
 
-def as_list(value: Any, option: str) -> list[str]:
-    values = value if isinstance(value, list) else [value]
-    if not all(isinstance(item, str) and item for item in values):
-        raise KubeplanError(f"{option} must be a path, a glob or a URL, or a list of them, and none may be empty.")
-    if any("\n" in item.strip() for item in values):
-        # Not quoted, since it may be a Secret's manifest.
-        raise KubeplanError(f"{option} takes the names of files, not their content. Give the text as definition.")
-    return [item.rstrip("\n") for item in values]
-
-
 def load_src(src: str, folders: Sequence[str], loader: Any, environ: Mapping[str, str]) -> list[SourceText]:
-    """The texts that one entry of `src` stands for; none if nothing on the controller matches it."""
+    """The texts that one entry of `src` stands for, as they are stored but for a vault."""
     if is_url(src):
-        return [_download(src, environ)]
-    return [SourceText(file, read_text(file, loader)) for file in find_files(src, folders)]
+        return [download(src, environ)]
+    if not (files := find_files(src, folders)):
+        raise not_found("src", src, folders)
+    return [SourceText(file, read_text(file, loader)) for file in files]
 
 
 def read_bytes(path: str, loader: Any) -> bytes:
     """A file's content, decrypted if it is vaulted."""
     data = read_file(path)
     try:
-        return decrypt_vault(loader, data) if data.startswith(_VAULT_HEADER) else data
+        return decrypt_vault(loader, data) if data.startswith(VAULT_HEADER) else data
     except AnsibleError:
         raise KubeplanError(f"{printable(path)}: cannot be decrypted. Give its vault password.") from None
 
@@ -77,13 +68,13 @@ def with_connection_files(options: Json, folders: Sequence[str], loader: Any) ->
 def is_vaulted(path: str) -> bool:
     try:
         with open(path, "rb") as file:
-            return file.read(len(_VAULT_HEADER)) == _VAULT_HEADER
+            return file.read(len(VAULT_HEADER)) == VAULT_HEADER
     except OSError:
         # With become, the module may still be able to read it.
         return False
 
 
-def _download(url: str, environ: Mapping[str, str]) -> SourceText:
+def download(url: str, environ: Mapping[str, str]) -> SourceText:
     # Slow to import, and most tasks have no URL.
     import http.client  # noqa: PLC0415
 
@@ -93,6 +84,8 @@ def _download(url: str, environ: Mapping[str, str]) -> SourceText:
         # A password or a signed query must not show in messages.
         address = urlsplit(url)
         name = address._replace(netloc=address.netloc.rpartition("@")[2], query="", fragment="").geturl()
+        # With a / in its password, the password would pass for a port and a path.
+        _port = address.port
     except ValueError:
         raise KubeplanError("src: a URL is malformed. Check its host and port.") from None
     problem = ""
@@ -105,7 +98,9 @@ def _download(url: str, environ: Mapping[str, str]) -> SourceText:
                     raise http.client.IncompleteRead(b"")
             return SourceText(name, decode(printable(name), data))
         except (OSError, ValueError, http.client.HTTPException, urls.ConnectionError) as error:
-            problem = str(error).replace(url, name)
+            # These quote parts of the URL.
+            is_malformed = isinstance(error, (ValueError, http.client.InvalidURL)) and not isinstance(error, OSError)
+            problem = "it holds a character that must be escaped" if is_malformed else str(error).replace(url, name)
             if getattr(error, "code", 500) < 500 and getattr(error, "code", 0) != 429:
                 break
     raise KubeplanError(printable(f"src: {name} could not be downloaded: {problem}. Check the URL, or use a file."))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
@@ -15,6 +16,8 @@ from ..module_utils._core.errors import KubeplanError, did_you_mean
 from ..module_utils._core.paths import printable
 from ..module_utils._core.values import Json, without
 from ..module_utils._manifests.documents import SourceText
+from ..module_utils._manifests.files import not_found
+from ..module_utils._sources.texts import is_blank
 from ._plain import plain
 from ._private_api import render
 from ._sources import read_text, search_folders
@@ -32,23 +35,25 @@ def render_template(
     entry: Any, search_path: Sequence[str], loader: Any, templar: Any, variables: Mapping[str, Any]
 ) -> SourceText:
     settings = {"path": entry} if isinstance(entry, str) else entry
-    if not (isinstance(settings, dict) and isinstance(settings.get("path"), str)):
+    if not (isinstance(settings, dict) and isinstance(settings.get("path"), str) and "\0" not in settings["path"]):
         raise KubeplanError("template must be a path, a dict with path, or a list of those.")
     folders = search_folders(search_path, "templates")
     candidates = (os.path.join(folder, os.path.expanduser(settings["path"])) for folder in folders)
     path = next(filter(os.path.isfile, candidates), None)
     if path is None:
-        raise KubeplanError(
-            printable(f"template: could not find {settings['path']}. Searched in: {', '.join(folders)}.")
-        )
+        raise not_found("template", settings["path"], folders)
     known = _file_variables(settings["path"], path)
     scope = {"searchpath": [os.path.dirname(path), *folders], "available_variables": {**known, **variables}}
+    source = read_text(path, loader)
     try:
-        rendered = render(templar, read_text(path, loader), _overrides(settings), **scope)
+        rendered = render(templar, source, _overrides(settings), **scope)
     except (AnsibleError, TemplateError) as error:
         raise KubeplanError(f"{printable(path)}: {error.message}") from None
     text = plain(rendered)
-    return SourceText(f"{path} (rendered)", text if isinstance(text, str) else json.dumps(text))
+    text = text if isinstance(text, str) else "" if text is None else json.dumps(text)
+    # A condition or a loop may leave nothing on purpose. Without one, it is an empty variable or a damaged file.
+    on_purpose = is_blank(text) and re.search(r"\bend(if|for)\b", source)
+    return SourceText(f"{path} (rendered)", "# renders nothing" if on_purpose else text)
 
 
 def _file_variables(name: str, path: str) -> Json:

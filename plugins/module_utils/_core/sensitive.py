@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 from .objects import MANAGED_BY, Ref, ref_of
 from .paths import Path, find, format_path, scalar_text
-from .values import Json, canonical, clone
+from .values import Json, canonical, clone, dig
 
 MASK = "(sensitive)"
 
@@ -25,9 +25,11 @@ IDENTITY_PATHS: tuple[Path, ...] = (
 _SECRET_PATHS: tuple[Path, ...] = (("data",), ("stringData",))
 # Below this length a value is likely to be part of an ordinary word.
 _SHORTEST_DISTINCT = 6
+_EVERY_START = re.compile(f"(?=(.{{{_SHORTEST_DISTINCT}}}))", re.S)
+_ESCAPED_IN_JSON = re.compile(r'["\\]|[^ -~]')
 _LONGEST_PASSWORD = 256
 _USUAL_ROOTS = ("spec", "data", "stringData", "binaryData", "metadata", "status")
-_ANNOTATIONS: tuple[Path, ...] = tuple(
+_ANNOTATIONS = tuple(
     (*owner, "metadata", "annotations")
     for owner in ((), ("spec", "template"), ("spec", "jobTemplate"), ("spec", "jobTemplate", "spec", "template"))
 )
@@ -82,6 +84,7 @@ class _Spellings:
     """Some values as they can be spelled, for finding their copies."""
 
     def __init__(self) -> None:
+        self._values: set[str] = set()
         self._all: list[str] = []
         self._by_start: dict[str, set[str]] = {}
 
@@ -89,18 +92,19 @@ class _Spellings:
         return bool(self._all)
 
     def add(self, value: str) -> None:
-        for spelling in _escaped(_encoded(value)):
+        for spelling in () if value in self._values else _escaped(_encoded(value)):
             start = spelling[:_SHORTEST_DISTINCT]
             if len(start) == _SHORTEST_DISTINCT and spelling not in self._by_start.setdefault(start, set()):
                 self._by_start[start].add(spelling)
                 self._all.append(spelling)
+        self._values.add(value)
 
     def occur_in(self, text: str) -> bool:
         # Going through the shorter of the two keeps a task with many Secrets linear.
         if len(self._all) <= len(text):
             return any(spelling in text for spelling in self._all)
-        starts = (text[at : at + _SHORTEST_DISTINCT] for at in range(len(text)))
-        return any(spelling in text for start in starts for spelling in tuple(self._by_start.get(start, ())))
+        starts = filter(self._by_start.__contains__, _EVERY_START.findall(text))
+        return any(spelling in text for start in starts for spelling in tuple(self._by_start[start]))
 
 
 class Secrets:
@@ -111,6 +115,8 @@ class Secrets:
         self._matched: set[Path] = set()
         self._has_seen_objects = False
         self._marked: dict[Ref, tuple[Path, ...]] = {}
+        # A marked label may repeat its object's name, which messages must keep.
+        self._names: set[str] = set()
         self._run_key = run_key.encode()
         # Only ever added to, so its length tells whether what was derived from it is up to date.
         self._values: dict[tuple[str, type], Any] = {}
@@ -123,6 +129,7 @@ class Secrets:
         """Has these paths hidden in every version of the object."""
         if paths := tuple(paths):
             self._marked[ref] = self._marked.get(ref, ()) + paths
+            self._names.update(ref)
 
     def learn(self, value: Any) -> None:
         """Has a value, or each one in a map or list, scrubbed from messages and hidden in any field that holds it."""
@@ -181,7 +188,7 @@ class Secrets:
 
     def _copies(self, obj: Json, has_secrets: bool) -> Iterator[tuple[Json, str]]:
         """The annotations that hold a known secret, or that may hold this object's earlier ones."""
-        for entries in (container[key] for path in _ANNOTATIONS for container, key in find(obj, path)):
+        for entries in (dig(obj, *path) for path in _ANNOTATIONS):
             for key, text in entries.items() if isinstance(entries, dict) else ():
                 if not isinstance(text, str) or key == MANAGED_BY:
                     continue
@@ -217,7 +224,8 @@ class Secrets:
         count, spellings = self._spelled
         if count < len(self._values):
             known = list(self._values)
-            spellings = sorted({each for text, _type in known for each in _spellings(text)}, key=len, reverse=True)
+            texts = {text for text, _type in known} - self._names
+            spellings = sorted({each for text in texts for each in _spellings(text)}, key=len, reverse=True)
             self._spelled = len(known), spellings
         return spellings
 
@@ -257,7 +265,8 @@ def _encoded(value: str) -> set[str]:
 
 
 def _escaped(texts: set[str]) -> set[str]:
-    return texts | {json.dumps(text, ensure_ascii=escaped)[1:-1] for text in texts for escaped in (True, False)}
+    special = (text for text in texts if _ESCAPED_IN_JSON.search(text))
+    return texts | {json.dumps(text, ensure_ascii=escaped)[1:-1] for text in special for escaped in (True, False)}
 
 
 def _spellings(value: str) -> set[str]:

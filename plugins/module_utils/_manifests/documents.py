@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -20,6 +20,8 @@ class SourceText:
 
     name: str
     text: str
+    # For each of its documents, the paths whose values were encrypted.
+    sensitive: Sequence[Sequence[Path]] = ()
 
     def line(self, document: int, path: Path) -> int | None:
         """The line of the deepest part of the path that the text has."""

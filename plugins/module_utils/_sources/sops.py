@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import base64
 import json
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from .._core.errors import KubeplanError
-from .._core.paths import ANY, Path, printable
-from .._core.values import dig, without
+from .._core.paths import ANY, Path, format_path, printable, remove_all
+from .._core.sensitive import IDENTITY_PATHS
+from .._core.values import canonical, clone, dig, without
+from .._manifests.documents import Document
 from .._manifests.reader import read_values, without_byte_order_marks
 from .programs import find_program, run_program
 
@@ -25,8 +29,12 @@ class Decrypted(NamedTuple):
     data: bytes
     # For each YAML or JSON document, where its encrypted values are. `[*]` stands for any list index.
     paths: tuple[tuple[Path, ...], ...]
-    # The values that were encrypted, in plain.
-    values: tuple[Any, ...]
+    # The values that were encrypted, in plain, each with its key. What names a manifest is left out.
+    named_values: tuple[tuple[str, Any], ...]
+
+    @property
+    def values(self) -> tuple[Any, ...]:
+        return tuple(value for _key, value in self.named_values)
 
     @property
     def text(self) -> str:
@@ -54,15 +62,16 @@ def decrypt(name: str, text: str, environ: Mapping[str, str]) -> Decrypted:
             f"SOPS_AGE_KEY_FILE. sops said: {done.complaint()}"
         )
     if done.status:
-        # Here sops quotes a value that someone typed into the file in plain.
-        said = re.sub(r"Input string .* does not match.*", "a value is not encrypted", done.complaint())
+        # sops quotes a value that someone typed in, and its MAC is a digest against which guesses can be tested.
+        said = re.sub(r"Input string .*", "a value is not encrypted", done.complaint()).partition(". File has ")[0]
         raise KubeplanError(f"{shown}: SOPS cannot decrypt it. Change such a file only with sops. sops said: {said}")
     opened = Decrypted(done.stdout, (), ())
     if form == "binary":
-        return opened._replace(values=(opened.text,))
+        return opened._replace(named_values=(("", opened.text),))
     plain = _documents(shown, opened.text, form)
     paths = tuple(tuple(dict.fromkeys(_encrypted_paths(document, ()))) for document in sealed)
-    return Decrypted(done.stdout, paths if form in ("yaml", "json") else (), tuple(_opened_values(sealed, plain)))
+    values = tuple(value for pair in zip(sealed, plain) for value in _opened_values(*pair, ""))
+    return Decrypted(done.stdout, paths if form in ("yaml", "json") else (), values)
 
 
 def ciphertext_in(value: Any, path: Path = ()) -> Path | None:
@@ -71,6 +80,22 @@ def ciphertext_in(value: Any, path: Path = ()) -> Path | None:
         return path if MARK in value and _CIPHERTEXT.search(value) else None
     members = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
     return next((found for key, item in members if (found := ciphertext_in(item, (*path, key))) is not None), None)
+
+
+def refusal(document: Document) -> KubeplanError | None:
+    """Why the document must not be written, if it holds ciphertext: that would take the place of the real value."""
+    body = document.body
+    found = ciphertext_in(body) if MARK in canonical(body) else None
+    for section in ("data" if body.get("kind") == "Secret" else "", "binaryData"):
+        for key, value in body[section].items() if isinstance(body.get(section), dict) else ():
+            with suppress(ValueError, TypeError):
+                found = found or ciphertext_in(base64.b64decode(value).decode(), (section, key))
+    if not found:
+        return None
+    return KubeplanError(
+        f"{document.origin.where(found)}: {format_path(found)}: holds SOPS ciphertext, which is never written to a "
+        "cluster. To have it decrypted, give the whole file, with its sops section, as src or in a kustomization."
+    )
 
 
 def _clean(text: str) -> str:
@@ -100,7 +125,7 @@ def _documents(name: str, text: str, form: str) -> list[Any]:
     if form in ("yaml", "json"):
         return read_values(name, text)
     own = text.partition("\n[sops]\n")[0] if form == "ini" else text
-    return [[value for key, value in _ASSIGNMENT.findall(own) if not key.startswith("sops_")]]
+    return [[{key: value} for key, value in _ASSIGNMENT.findall(own) if not key.startswith("sops_")]]
 
 
 def _encrypted_paths(value: Any, path: Path) -> Iterator[Path]:
@@ -119,13 +144,17 @@ def _is_all_encrypted(value: Any) -> bool:
     return value in (None, "") or str(value).startswith(MARK)
 
 
-def _opened_values(sealed: Any, plain: Any) -> Iterator[Any]:
+def _opened_values(sealed: Any, plain: Any, key: str) -> Iterator[tuple[str, Any]]:
     if isinstance(sealed, dict) and isinstance(plain, dict):
-        for key, item in sealed.items():
-            yield from _opened_values(item, plain.get(key))
+        if "apiVersion" in sealed and "kind" in sealed:
+            sealed = clone(sealed)
+            for path in IDENTITY_PATHS:
+                remove_all(sealed, path)
+        for name, item in sealed.items():
+            yield from _opened_values(item, plain.get(name), name)
     elif isinstance(sealed, list) and isinstance(plain, list):
         # A comment in a list is stored as an item.
         for item, opened in zip((item for item in sealed if not str(item).endswith(",type:comment]")), plain):
-            yield from _opened_values(item, opened)
+            yield from _opened_values(item, opened, key)
     elif isinstance(sealed, str) and sealed.startswith(MARK):
-        yield plain
+        yield key, plain

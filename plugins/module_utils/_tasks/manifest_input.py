@@ -1,33 +1,30 @@
-"""Gathers k8s_managed's input from its sources."""
+"""k8s_managed's input: the sources that its options name."""
 
 from __future__ import annotations
 
 import os
 
-from .._core.errors import KubeplanError
 from .._core.values import Json
-from .._manifests.documents import Document, Origin, SourceText, inline_documents, read_documents
-from .._manifests.files import find_files, not_found, read_file
-from .._manifests.reader import decode
+from .._manifests.documents import Document, Origin
 from .._model.options import Options
-from .._sources.source import Input
+from .._sources import sops
+from .._sources.files import Files, Machine, file_options, needs_only_names
+from .._sources.source import Input, read_all
+from .._sources.texts import Definition, Texts
 from .managed_options import has_input
 from .run import Run
 
 
 def read_input(params: Json, run: Run, options: Options) -> Input:
-    definition = params["resource_definition"]
+    """`params["_input"]` is what the controller read. The files that it did not are on the host where this runs."""
+    definition, sent = params["resource_definition"], params.get("_input") or {}
     if options.kind and (definition == {} or not (has_input(params) or options.delete_all)):
-        return Input((Document({}, Origin()),))
-    sources, errors = list(run.sources), list(run.source_errors)
-    # What the controller left in `src` is on the host where the task runs.
-    for src in params["src"] or ():
-        try:
-            files = find_files(src, [os.getcwd()])
-            if not files:
-                raise not_found(src, [os.getcwd()])
-            sources += [SourceText(file, decode(file, read_file(file))) for file in files]
-        except KubeplanError as error:
-            errors.append(error)
-    documents = inline_documents(definition, errors) + read_documents(sources, errors)
-    return Input(tuple(documents), tuple(errors))
+        found = Input((Document({}, Origin()),))
+    else:
+        on_host = {name: path for name, path in file_options(params).items() if name not in sent.get("options", ())}
+        host = Machine([os.getcwd()], run.environ, needs_only_names(params))
+        found = read_all([Definition(definition), Texts.from_json(sent), Files(host, on_host)])
+    if needs_only_names(params):
+        return found
+    patches = [Document({name: params[name]}, Origin(name)) for name in ("set", "json_patch") if params[name]]
+    return found._replace(errors=(*found.errors, *filter(None, map(sops.refusal, (*found.documents, *patches)))))

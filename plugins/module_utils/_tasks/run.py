@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from .._core.errors import KubeplanError
 from .._core.values import Json
-from .._manifests.documents import SourceText
 from .recall import Recall
 
 
@@ -20,10 +19,6 @@ class Run:
     diff: bool = False
     verbosity: int = 0
     progress: Callable[[str], None] = lambda _line: None
-
-    # What the controller read for `src` and `template`, and what it could not.
-    sources: Sequence[SourceText] = ()
-    source_errors: Sequence[KubeplanError] = ()
 
     whole_run_previewed: bool = False
     # Another item of the task's loop has the same bundle, so that each would prune the other's objects.
