@@ -153,7 +153,11 @@ class Secrets:
             or (self._hidden_anywhere and self._hidden_anywhere.occur_in(canonical(obj)))
         )
 
-    def hide(self, obj: Json) -> Json:
+    def learn_from(self, obj: Json) -> None:
+        """Has the object's sensitive values scrubbed from messages, and hidden in annotations."""
+        self.learn_and_hide(obj)
+
+    def learn_and_hide(self, obj: Json) -> Json:
         """The object with each sensitive leaf wrapped in Hidden; the object itself if it can have none."""
         if not self.covers(obj):
             return obj
@@ -195,12 +199,12 @@ class Secrets:
                 if (has_secrets and _MAY_EMBED.search(text)) or self._hidden_in_annotations.occur_in(text):
                     yield entries, key
 
-    def mask(self, obj: Json) -> Json:
-        return masked(self.hide(obj)) if self.covers(obj) else obj
+    def learn_and_mask(self, obj: Json) -> Json:
+        return masked(self.learn_and_hide(obj)) if self.covers(obj) else obj
 
-    def seal(self, obj: Json) -> Json:
+    def learn_and_seal(self, obj: Json) -> Json:
         """The object with a keyed hash for each sensitive value, so that it can be kept for a later task."""
-        return _map_leaves(self.hide(obj), lambda v: self._seal(v.value) if isinstance(v, Hidden) else v)
+        return _map_leaves(self.learn_and_hide(obj), lambda v: self._seal(v.value) if isinstance(v, Hidden) else v)
 
     def unseal(self, obj: Json) -> Json:
         """Puts back the values that this task knows too. Any other stays a hash, which equals no real value."""

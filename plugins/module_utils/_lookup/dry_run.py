@@ -21,7 +21,7 @@ _VALUE = re.compile(rf'^([A-Z][a-z]+ (?:value|found)): (?:{_QUOTED}|(?:{_QUOTED}
 def server_objections(cluster: Cluster, resource: Resource, obj: Json) -> list[tuple[str, str]]:
     """Each field that a dry-run create is refused for, and why. Raises ApiError if the server gives no verdict."""
     secrets = Secrets()
-    secrets.hide(obj)
+    secrets.learn_from(obj)
     try:
         _create(cluster, resource, obj)
     except ApiError as error:

@@ -93,7 +93,7 @@ class _Preparer:
         if resource is None:
             return Skipped(position)
         body.update(apiVersion=resource.api_version, kind=resource.kind, metadata=body.get("metadata") or {})
-        self._context.secrets.hide(body)
+        self._context.secrets.learn_from(body)
         names_only = self._options.lets_go and not document.traits.hook
         if not names_only:
             self._refuse(document, list(text_map_problems(body)))
@@ -106,7 +106,7 @@ class _Preparer:
             resource, ref, body, document.origin, position, document.traits, wave_in(body), from_context
         )
         if document.traits.sensitive:
-            self._context.secrets.hide(body)
+            self._context.secrets.learn_from(body)
         if names_only:
             return manifest
         if not self._selected(body["metadata"].get("labels") or {}):

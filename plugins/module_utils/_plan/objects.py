@@ -45,14 +45,14 @@ def read_again(context: Context, manifest: Manifest) -> Json | None:
     except ApiError as error:
         raise explain(context, manifest, error) from None
     if live:
-        context.secrets.hide(live)
+        context.secrets.learn_from(live)
     return live
 
 
 def as_the_run_would_find_it(context: Context, manifest: Manifest, stored: Json | None) -> Json | None:
     planned = context.remembered(manifest.ref)
     if planned is not ABSENT and (context.whole_run_previewed or (context.options.state == "patched" and not stored)):
-        context.secrets.hide(manifest.body)
+        context.secrets.learn_from(manifest.body)
         return planned and {**context.secrets.unseal(planned), "apiVersion": manifest.resource.api_version}
     if stored is None:
         return None

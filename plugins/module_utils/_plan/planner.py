@@ -142,7 +142,7 @@ class _Planner:
         elif isinstance(reading, KubeplanError):
             raise reading
         elif reading:
-            context.secrets.hide(reading)
+            context.secrets.learn_from(reading)
         return plan_object(context, manifest, reading)
 
     def _plan_departures(self) -> list[KubeplanError]:

@@ -125,7 +125,7 @@ def plan_replace(
     # An apply records just what it was sent, which may be the old object's replicas too.
     claim = Claim(declared) if body is not declared and options.mode is Mode.MANAGED else None
     replacing = replace(step, action=Action.REPLACE, expected=body, new_object=body, patch=None, claim=claim)
-    fingerprint = [step.fingerprint, manifest.with_unknowns(context.secrets.hide(declared))]
+    fingerprint = [step.fingerprint, manifest.with_unknowns(context.secrets.learn_and_hide(declared))]
     replacing = replace(replacing, changes=tuple(changes), note=f"{_listed(fields)} immutable", fingerprint=fingerprint)
     lost = {format_path(change.path): change.before for change in changes if change.before is not ABSENT}
     return with_deletion(context, replacing, deletion, lost)
@@ -135,11 +135,17 @@ def _replacement_changes(context: Context, manifest: Manifest, live: Json, body:
     resource = manifest.resource
     owners = context.ownership(resource, live)
     marks = (LAST_APPLIED_PATH, MANAGED_BY_PATH)
-    old, new = (context.secrets.hide(without_marks(context.lean(resource, obj), *marks)) for obj in (live, body))
+    old, new = (
+        context.secrets.learn_and_hide(without_marks(context.lean(resource, obj), *marks)) for obj in (live, body)
+    )
     changes, assigned = [], to_be_assigned(manifest.ref, body)
     for change in diff(old, new, owners.claims, owners.shape):
         # A default that gives way to a declared value, or the reverse, is an update.
-        before = change.before if change.before is not ABSENT else value_at(context.secrets.hide(live), change.path)
+        before = (
+            change.before
+            if change.before is not ABSENT
+            else value_at(context.secrets.learn_and_hide(live), change.path)
+        )
         respelled = resource.built_in and same_quantity(change.path, exposed(change.after), exposed(before))
         if not (respelled or same(before, change.after) or any(overlap(change.path, c.path) for c in assigned)):
             changes.append(

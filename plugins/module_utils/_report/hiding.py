@@ -20,7 +20,7 @@ def with_values_hidden(plan: Plan, fields: Sequence[Path]) -> Plan:
 
 
 def _hidden(step: Step, hider: Secrets) -> Step:
-    sides = [hider.hide(obj) for obj in (step.live, step.expected) if obj]
+    sides = [hider.learn_and_hide(obj) for obj in (step.live, step.expected) if obj]
 
     def hide(change: Change) -> Change:
         if not any(has_hidden(value_at(side, change.path)) for side in sides):

@@ -139,14 +139,14 @@ class Results:
             return {**identity, "metadata": {"name": step.ref.name, **namespace}}
         if self._presentation.return_objects == "auto" and not self._presentation.reveal_secrets:
             obj = _without_large_schemas(obj)
-        obj = obj if self._presentation.reveal_secrets else self._secrets.mask(obj)
+        obj = obj if self._presentation.reveal_secrets else self._secrets.learn_and_mask(obj)
         return without_fields(obj, self._presentation.hidden_fields)
 
     def _object_diff(self, step: Step) -> Json:
         sides = (step.live, None if step.action is Action.DELETE else self._object(step) or step.expected)
         before, after = (
             without_fields(
-                self._secrets.hide(content(side, step.resource.has_status)), self._presentation.hidden_fields
+                self._secrets.learn_and_hide(content(side, step.resource.has_status)), self._presentation.hidden_fields
             )
             if side
             else {}

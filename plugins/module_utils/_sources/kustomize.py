@@ -117,7 +117,7 @@ class _Tree:
         secrets = self._secrets()
         texts = (SourceText(path, data.decode(errors="replace")) for path, data in self.files.items())
         for document in read_documents(texts, []):
-            secrets.hide(document.body)
+            secrets.learn_from(document.body)
         return secrets.scrub(_QUOTES.sub("...", message))
 
     def sensitive_paths(self, output: str) -> list[list[Path]]:
@@ -133,7 +133,7 @@ class _Tree:
                 yield path
 
         documents = _documents(output) if named else []
-        return [list(dict.fromkeys(places(secrets.hide(document or {}), (), ""))) for document in documents]
+        return [list(dict.fromkeys(places(secrets.learn_and_hide(document or {}), (), ""))) for document in documents]
 
 
 def _documents(text: str) -> list[Any]:

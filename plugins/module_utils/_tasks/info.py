@@ -29,7 +29,9 @@ def gather(params: Json, run: Run) -> Json:
             if params["wait"]:
                 found = _wait(cluster, resource, found, params, run)
             masks = params["sensitive_fields"] or not params["reveal_secrets"]
-            result["resources"] = [without_fields(secrets.mask(obj) if masks else obj, hidden) for obj in found]
+            result["resources"] = [
+                without_fields(secrets.learn_and_mask(obj) if masks else obj, hidden) for obj in found
+            ]
         except UnknownKindError as error:
             # The first sentence is kubernetes.core's, which playbooks test for.
             subject = f'apiVersion "{params["api_version"] or "v1"}" and kind "{params["kind"]}"'

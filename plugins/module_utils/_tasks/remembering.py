@@ -33,7 +33,7 @@ def remember(context: Context, applied: Applied, undone: Applied | None) -> None
             memory.forget_declarations(step.ref)
         elif options.state == "present":
             memory.declare(
-                step.ref, options.field_manager, context.secrets.mask(step.manifest.body), options.supersedes
+                step.ref, options.field_manager, context.secrets.learn_and_mask(step.manifest.body), options.supersedes
             )
 
 
@@ -57,5 +57,5 @@ def _remember_preview(context: Context, step: Step) -> None:
     elif step.changed and step.expected and not step.hook:
         expected = with_invented_as(step.ref, step.expected, [step.live or {}, step.manifest.body], ABSENT)
         new = bool(step.new_object) or context.memory.is_planned_only(step.ref)
-        sealed = context.secrets.seal(expected) if context.secrets.covers(expected) else expected
+        sealed = context.secrets.learn_and_seal(expected) if context.secrets.covers(expected) else expected
         context.memory.plan(step.ref, sealed, new)

@@ -118,7 +118,7 @@ class Rollback:
         deletion = ask_gate(context, step.manifest, now, Cause.ROLLBACK)
         if not isinstance(deletion, Deletion):
             return _left(step, deletion.reason)
-        new, old = (context.secrets.hide(context.lean(step.resource, obj)) for obj in (now, before))
+        new, old = (context.secrets.learn_and_hide(context.lean(step.resource, obj)) for obj in (now, before))
         owners = context.ownership(step.resource, now)
         changes = tuple(diff(new, old, owners.claims_beside(before), owners.shape))
         return with_deletion(context, replace(undoing, action=Action.REPLACE, changes=changes), deletion, None)

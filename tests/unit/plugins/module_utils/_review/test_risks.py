@@ -441,7 +441,10 @@ def test_risks_come_worst_first_and_name_their_field():
 )
 def test_a_sensitive_value_is_in_no_message(before, after, field):
     secrets = Secrets([parse_path(field)])
-    plain, hidden = risks_of([step(before, after)]), risks_of([step(before, after, secrets=secrets)], secrets.hide)
+    plain, hidden = (
+        risks_of([step(before, after)]),
+        risks_of([step(before, after, secrets=secrets)], secrets.learn_and_hide),
+    )
     assert "hunter2" in str(plain)
     assert "hunter2" not in str(hidden)
     assert [risk.rule for risk in hidden] == [risk.rule for risk in plain]

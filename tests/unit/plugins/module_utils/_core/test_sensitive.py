@@ -27,7 +27,7 @@ def annotated(manifest, text):
 
 def test_scrubbing_finds_every_spelling_and_spares_ordinary_words():
     secrets = Secrets()
-    secrets.hide({"kind": "Secret", "stringData": {"a": 'pa"ss-word', "b": "is"}, "data": {"c": "aHVudGVyMg=="}})
+    secrets.learn_from({"kind": "Secret", "stringData": {"a": 'pa"ss-word', "b": "is"}, "data": {"c": "aHVudGVyMg=="}})
 
     scrubbed = secrets.scrub('this is pa\\"ss-word, cGEic3Mtd29yZA==, hunter2 and "is"')
 
@@ -38,10 +38,10 @@ def test_a_value_seen_later_is_scrubbed_and_unsealed_too():
     earlier_task, secrets = Secrets(run_key="key"), Secrets(run_key="key")
     for value in ("first-password", "1234567", 1234567, "last-password"):
         manifest = {"kind": "Secret", "stringData": {"a": value}}
-        sealed = earlier_task.seal(manifest)
+        sealed = earlier_task.learn_and_seal(manifest)
         assert secrets.unseal(sealed) == sealed
 
-        secrets.hide(manifest)
+        secrets.learn_from(manifest)
 
         assert secrets.unseal(sealed) == manifest
         assert secrets.scrub(f"first-password, {value}") == "(sensitive), (sensitive)"
@@ -55,7 +55,7 @@ def test_the_work_on_a_sensitive_value_is_not_repeated_for_each_object(monkeypat
     manifests = [{"kind": "Secret", "stringData": {"a": f"password-{n}"}} for n in range(30)]
 
     for manifest in manifests:
-        secrets.hide(manifest)
+        secrets.learn_from(manifest)
         secrets.unseal(manifest)
     for manifest in manifests:
         secrets.scrub(str(manifest))
@@ -78,11 +78,11 @@ EARLIER = secret(password="old")
 @pytest.mark.parametrize("text", COPIES)
 def test_a_copy_in_any_objects_annotation_is_masked(text, others):
     secrets = Secrets()
-    secrets.hide(secret(password=PASSWORD, **{f"k{n}": f"value-{n}" for n in range(others)}))
+    secrets.learn_from(secret(password=PASSWORD, **{f"k{n}": f"value-{n}" for n in range(others)}))
     workload = annotated(deployment(), "plain words")
     workload["spec"]["template"] = annotated(workload["spec"]["template"], text)
 
-    shown = secrets.mask(workload)
+    shown = secrets.learn_and_mask(workload)
 
     assert shown["spec"]["template"]["metadata"]["annotations"] == {"tool/note": MASK}
     assert shown["metadata"] == workload["metadata"]
@@ -101,7 +101,7 @@ def test_a_copy_in_any_objects_annotation_is_masked(text, others):
 )
 def test_an_annotation_that_may_embed_earlier_values_is_masked(text, is_masked):
     def shown(manifest, *fields):
-        return Secrets(fields).mask(annotated(manifest, text))["metadata"]["annotations"]["tool/note"]
+        return Secrets(fields).learn_and_mask(annotated(manifest, text))["metadata"]["annotations"]["tool/note"]
 
     assert shown(secret(password=PASSWORD)) == shown(config_map(a="b"), ("data",)) == (MASK if is_masked else text)
     assert shown(config_map(a="b"), ("spec",)) == text
@@ -111,9 +111,9 @@ def test_marked_paths_are_masked_in_every_version_of_that_object_alone():
     secrets, wanted = Secrets(), obj("v1", "ConfigMap", "shop-web", {"labels": {"app": "shop-web"}}, data={"a": "1"})
     secrets.mark_sensitive(ref_of(wanted), [("data", "a"), ("metadata",)])
 
-    assert secrets.mask(wanted)["metadata"] == {"name": "shop-web", "labels": {"app": MASK}}
-    assert secrets.mask(config_map("shop-web", a="earlier", b="2"))["data"] == {"a": MASK, "b": "2"}
-    assert secrets.mask(config_map("other", a="1"))["data"] == {"a": "1"}
+    assert secrets.learn_and_mask(wanted)["metadata"] == {"name": "shop-web", "labels": {"app": MASK}}
+    assert secrets.learn_and_mask(config_map("shop-web", a="earlier", b="2"))["data"] == {"a": MASK, "b": "2"}
+    assert secrets.learn_and_mask(config_map("other", a="1"))["data"] == {"a": "1"}
     assert secrets.scrub("shop-web had earlier") == f"shop-web had {MASK}"
 
 
@@ -121,7 +121,9 @@ def test_a_learned_value_is_masked_in_any_field():
     secrets = Secrets()
     secrets.learn({"db": [PASSWORD, 12345678, "on"]})
 
-    shown = secrets.mask(obj("a/v1", "Widget", "w", spec={"url": f"db://{PASSWORD}", "pin": 12345678, "light": "on"}))
+    shown = secrets.learn_and_mask(
+        obj("a/v1", "Widget", "w", spec={"url": f"db://{PASSWORD}", "pin": 12345678, "light": "on"})
+    )
 
     assert shown["spec"] == {"url": MASK, "pin": MASK, "light": "on"}
     assert secrets.scrub(f"bad {PASSWORD}") == f"bad {MASK}"
@@ -131,8 +133,8 @@ def test_a_path_that_matches_nothing_is_warned_of():
     secrets = Secrets([parse_path(text) for text in ("data.app.conf", "spec.replicas", "data.tpyo", "hunter2")])
     assert secrets.warnings() == []
 
-    assert secrets.mask(config_map(**{"app.conf": "x"}))["data"] == {"app.conf": MASK}
-    secrets.hide(deployment(spec={"replicas": 1}))
+    assert secrets.learn_and_mask(config_map(**{"app.conf": "x"}))["data"] == {"app.conf": MASK}
+    secrets.learn_from(deployment(spec={"replicas": 1}))
 
     named = [warning.partition(" matches no field")[0] for warning in secrets.warnings()]
     assert named == ["sensitive_fields[2] (data.tpyo)", "sensitive_fields[3]"]
