@@ -95,6 +95,18 @@ def test_its_bundle_is_unchanged_then_pruned_then_removed(released, part):
         assert not shop.get(obj("v1", "ConfigMap", f"kubeplan-{shop.namespace}", {"namespace": namespace}))
 
 
+def test_its_bundle_is_not_pruned_from_another_contexts_namespace(released, shop):
+    first, options = released.shops["shared-name"], released.options("shared-name")
+
+    shop.converge(**{**released.options("shared-name", count=1), "kubeconfig": released.kubeconfig_in(shop)})
+
+    assert shop.get(config_map("kept"))
+    assert all(first.get(manifest) for manifest in options["definition"])
+    first.converge(**released.options("shared-name", count=1))
+    assert not first.get(config_map("dropped"))
+    assert shop.get(config_map("kept"))
+
+
 def test_its_export_is_applied_and_exported_again(released, tmp_path):
     shop, dest = released.shops["export"], released.folder / "export"
     exporter, options = Exporter(shop, dest), {"include_secrets": True, "context": "test"}
