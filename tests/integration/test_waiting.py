@@ -147,6 +147,76 @@ def test_a_watch_that_fails_is_made_up_for(shop, gate, unready, fault):
     assert result["result"]["status"]["conditions"] == condition("Ready")
 
 
+def buffer(exchange):
+    response = exchange.ask_server()
+    exchange.reply(response.status, [("Content-Type", "application/json")], response.read())
+
+
+def test_a_buffering_proxy_loses_no_event(shop, gate, unready):
+    def ready_for_a_moment():
+        shop.set_status(unready, conditions=condition("Ready"))
+        shop.set_status(unready, conditions=condition("Ready", "False"))
+
+    gate.on(lambda request: request.is_watch, buffer, times=None)
+    with once(lambda: sum(request.is_watch for request in gate.requests) > 1, ready_for_a_moment):
+        result = shop.run(definition=unready, wait_sleep=1, **WAIT)
+
+    assert result["result"]["status"]["conditions"] == condition("Ready")
+
+
+def test_a_silent_watch_is_made_up_for_before_the_timeout(shop, gate, unready):
+    gate.on(lambda request: request.is_watch, proxy.hang(5))
+    with once(watching(gate), lambda: shop.set_status(unready, conditions=condition("Ready"))):
+        result = shop.run(definition=unready, wait=True, wait_timeout=2)
+
+    assert result["result"]["status"]["conditions"] == condition("Ready")
+
+
+def test_a_failure_from_before_the_write_does_not_end_the_wait(shop, gate, unready):
+    shop.set_status(unready, conditions=condition("Stalled"))
+    with once(watching(gate), lambda: shop.set_status(unready, conditions=condition("Ready"))):
+        result = shop.run(definition=gadget(shop.group, size=2), **WAIT)
+
+    assert result["result"]["status"]["conditions"] == condition("Ready")
+
+
+def test_readiness_from_before_the_write_counts_only_if_the_controller_lets_it_stand(shop, gate, unready):
+    shop.set_status(unready, conditions=condition("Ready"))
+    shop.run(definition=gadget(shop.group, size=2), wait=True, wait_timeout=0)
+    gate.reset()
+
+    with once(watching(gate), lambda: shop.set_status(unready, conditions=condition("Stalled", reason="TooLarge"))):
+        assert "TooLarge" in shop.run(definition=gadget(shop.group, size=3), fails=True, **WAIT)["msg"]
+
+
+def test_rules_decide_and_a_bad_one_stops_the_task_before_any_write(shop, unready):
+    rules = [{"kind": "Gadget", "ready": {"status.phase": "Serving"}, "failed": {"status.phase": "Crashed"}}]
+    shop.set_status(unready, phase="Crashed")
+    assert "Stopped waiting" in shop.run(definition=unready, wait_rules=rules, fails=True, **WAIT)["msg"]
+
+    shop.set_status(unready, phase="Serving")
+    shop.run(definition=unready, wait_rules=rules, **WAIT)
+    assert shop.info(kind="Gadget", api_version=unready["apiVersion"], wait_rules=rules, **WAIT)["resources"]
+
+    bad = [{"kind": "Gadget", "ready": {"status..phase": "Serving"}}]
+    assert "wait_rules[0].ready" in shop.refused(definition=config_map(), wait_rules=bad)
+
+
+def test_a_replaced_job_shows_none_of_its_predecessors_events(shop):
+    def events():
+        return shop.info(kind="Event", field_selectors=["involvedObject.kind=Job"])["resources"]
+
+    shop.run(definition=job())
+    (old,) = eventually(events)
+    shop.run(definition=job(image="shop:2"), on_immutable="replace")
+    new = eventually(lambda: [event for event in events() if event["message"] != old["message"]])
+
+    message = shop.run(definition=job(image="shop:2"), wait=True, wait_timeout=0, fails=True)["msg"]
+
+    assert new[0]["message"] in message
+    assert old["message"] not in message
+
+
 def test_an_object_that_is_being_deleted_is_never_fine(shop, gate):
     held = obj("v1", "ConfigMap", "held", {"finalizers": ["example.com/hold"]})
     uid = shop.run(definition=held)["result"]["metadata"]["uid"]
