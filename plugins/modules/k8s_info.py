@@ -48,6 +48,13 @@ options:
       - With O(sensitive_fields), they are masked as well.
     type: bool
     default: true
+  wait_rules:
+    description:
+      - With O(wait=true), says when objects of a kind are ready or have failed, in place of what is built in.
+      - Each rule has C(kind), C(ready), and optionally C(api_version) and C(failed).
+        C(ready) and C(failed) map field paths to values. See docs/waiting.md.
+    type: list
+    elements: dict
 notes:
   - With O(wait=true) it first waits for something to match. If nothing does in time, it succeeds with no resources.
 seealso:

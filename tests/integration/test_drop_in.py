@@ -1,4 +1,4 @@
-"""A playbook for kubernetes.core runs with only the names changed, and the three defaults put back."""
+"""A playbook for kubernetes.core runs with only the names changed, and `compat`."""
 
 import json
 import re
@@ -13,8 +13,7 @@ from support.playbooks import Playbooks
 
 PROJECT = Path(__file__).parent / "data" / "drop_in"
 RENAMES = {
-    "kubernetes.core.k8s: {}": "kubeplan.core.k8s_managed: {apply: false, reveal_secrets: true, diff_format: objects}",
-    "group/kubernetes.core.k8s": "group/kubeplan.core.k8s",
+    "group/kubernetes.core.k8s:": "group/kubeplan.core.k8s:\n      compat: kubernetes.core",
     "kubernetes.core.k8s_info": "kubeplan.core.k8s_info",
     "kubernetes.core.k8s": "kubeplan.core.k8s_managed",
 }
@@ -51,7 +50,7 @@ def registered(result):
     if "result" in result:
         several = "results" in result["result"]
         seen["result"] = registered(result["result"]) if several else result["result"]
-    if result.get("method") in ("update", "replace", "apply"):
+    if result.get("method") in ("create", "update", "replace", "apply"):
         seen["diff"] = result.get("diff")
     return comparable(seen)
 

@@ -8,6 +8,7 @@ from itertools import count
 
 from .._cluster.answers import ApiError
 from .._cluster.conflicts import MOST_CONFLICTS, pause_after_conflict
+from .._core.errors import KubeplanError
 from .._core.objects import held_by, is_terminating, namespace_ref
 from .._core.selectors import label_filter
 from .._core.values import ABSENT, Json
@@ -26,6 +27,14 @@ from .verify.refusals import explain
 
 
 def plan_object(context: Context, manifest: Manifest, stored: Json | None) -> Step:
+    try:
+        return _plan_despite_conflicts(context, manifest, stored)
+    except KubeplanError as error:
+        error.details["exists"] = stored is not None
+        raise
+
+
+def _plan_despite_conflicts(context: Context, manifest: Manifest, stored: Json | None) -> Step:
     warnings = check_on_request(context, manifest) if context.options.validation else []
     for attempt in count(1):
         try:

@@ -19,7 +19,7 @@ from .._model.plan import Skipped
 from .._model.step import Action, Step
 from .failures import error_data
 
-_MOST_WHOLE_OBJECTS = 25
+_MOST_FULL_OBJECTS = 25
 _MOST_SCHEMA_CHARACTERS = 10_000
 # With the plan and its text, this keeps a result under AWX's limit of 700,000 characters.
 _MOST_CHARACTERS = 200_000
@@ -55,98 +55,98 @@ class Results:
     def __init__(
         self, options: Options, presentation: Presentation, secrets: Secrets, applied: Applied, duration: int | None
     ) -> None:
-        self._options = options
-        self._presentation = presentation
-        self._secrets = secrets
-        self._applied = applied
+        self.options = options
+        self.presentation = presentation
+        self.secrets = secrets
+        self.applied = applied
         self._duration = duration
 
     def build(self) -> Json:
-        plan = self._applied.plan
-        whole = self._returns_whole(plan.steps)
-        placed = [(step.manifest.position, self._of_step(step, whole)) for step in plan.steps]
+        plan = self.applied.plan
+        in_full = self._returns_in_full(plan.steps)
+        placed = [(step.manifest.position, self.of_step(step, in_full)) for step in plan.steps]
         placed += [(entry.position, self._of_skipped(entry)) for entry in plan.skipped]
         slots = [slot for _position, slot in sorted(placed, key=lambda pair: pair[0])]
         timing = {} if self._duration is None else {"duration": self._duration}
-        if self._options.delete_all == "selected":
+        if self.options.delete_all == "selected":
             return {"result": [slot["result"] for slot in slots] or {}, "method": "delete", **timing}
         if len(slots) == 1:
             return slots[0]
         result: Json = {"result": {"results": slots}, **timing}
-        if self._presentation.diff and self._presentation.diff_as_objects:
+        if self.presentation.diff and self.presentation.diff_as_objects:
             headed = ((self._object_diff(step), str(step.ref)) for step in plan.steps if step.changed)
             result["diff"] = [{**pair, "before_header": name, "after_header": name} for pair, name in headed]
         return result
 
-    def _returns_whole(self, steps: Sequence[Step]) -> bool:
-        choice = self._presentation.return_objects
+    def _returns_in_full(self, steps: Sequence[Step]) -> bool:
+        choice = self.presentation.return_objects
         # A task that asks for the values in Secrets wants the objects that hold them.
-        if choice != "auto" or self._presentation.reveal_secrets:
+        if choice != "auto" or self.presentation.reveal_secrets:
             return choice != "never"
-        if len(steps) < 2 or len(steps) > _MOST_WHOLE_OBJECTS:
+        if len(steps) < 2 or len(steps) > _MOST_FULL_OBJECTS:
             return len(steps) < 2
         return len(json.dumps([_without_large_schemas(self._object(step)) for step in steps])) <= 2 * _MOST_CHARACTERS
 
-    def _of_step(self, step: Step, whole: bool) -> Json:
-        outcome = self._outcome(step)
-        happened = self._options.check_mode or outcome.took_effect
-        slot: Json = {"changed": step.changed and happened, "result": self._returned(step, whole)}
+    def of_step(self, step: Step, in_full: bool) -> Json:
+        outcome = self.outcome(step)
+        happened = self.options.check_mode or outcome.took_effect
+        slot: Json = {"changed": step.changed and happened, "result": self._returned(step, in_full)}
         if step.live or step.changed or step.removes:
             slot["method"] = self._method(step)
         if self._duration is not None:
             slot["duration"] = self._duration
-        if self._presentation.diff and self._presentation.diff_as_objects:
+        if self.presentation.diff and self.presentation.diff_as_objects:
             slot["diff"] = self._object_diff(step) if step.changed else {}
         if outcome.error:
-            slot["error"] = error_data(outcome.error, self._secrets)
+            slot["error"] = error_data(outcome.error, self.secrets)
         return slot
 
-    def _outcome(self, step: Step) -> Outcome:
-        return self._applied.outcomes.get(step, Outcome(State.PENDING))
+    def outcome(self, step: Step) -> Outcome:
+        return self.applied.outcomes.get(step, Outcome(State.PENDING))
 
     def _of_skipped(self, entry: Skipped) -> Json:
         slot: Json = {"changed": False, "result": {}}
         if entry.error:
-            slot["error"] = error_data(entry.error, self._secrets)
+            slot["error"] = error_data(entry.error, self.secrets)
         elif entry.message:
             slot["msg"] = entry.message
-        elif self._options.state == "absent":
+        elif self.options.state == "absent":
             slot["method"] = "delete"
         return slot
 
     def _method(self, step: Step) -> str:
         if step.removes and step.action is not Action.UPDATE:
             return "delete"
-        if self._options.supersedes and self._options.state == "present":
+        if self.options.supersedes and self.options.state == "present":
             return "apply"
         if step.action in (Action.CREATE, Action.REPLACE):
             return step.action.value
-        return "replace" if self._options.mode is Mode.OVERWRITE else "update"
+        return "replace" if self.options.mode is Mode.OVERWRITE else "update"
 
     def _object(self, step: Step) -> Json:
-        if not self._options.check_mode:
-            return self._outcome(step).result or {}
+        if not self.options.check_mode:
+            return self.outcome(step).result or {}
         if step.action is Action.DELETE:
             return (step.deletion and step.deletion.answer) or {}
         known = [step.live or {}, step.manifest.body]
         return with_invented_as(step.ref, step.expected or {}, known, KNOWN_AFTER_APPLY)
 
-    def _returned(self, step: Step, whole: bool) -> Json:
+    def _returned(self, step: Step, in_full: bool) -> Json:
         obj = self._object(step)
-        if obj and not whole:
+        if obj and not in_full:
             namespace = {"namespace": step.ref.namespace} if step.ref.namespace else {}
             identity = {"apiVersion": step.resource.api_version, "kind": step.ref.kind}
             return {**identity, "metadata": {"name": step.ref.name, **namespace}}
-        if self._presentation.return_objects == "auto" and not self._presentation.reveal_secrets:
+        if self.presentation.return_objects == "auto" and not self.presentation.reveal_secrets:
             obj = _without_large_schemas(obj)
-        obj = obj if self._presentation.reveal_secrets else self._secrets.learn_and_mask(obj)
-        return without_fields(obj, self._presentation.hidden_fields)
+        obj = obj if self.presentation.reveal_secrets else self.secrets.learn_and_mask(obj)
+        return without_fields(obj, self.presentation.hidden_fields)
 
     def _object_diff(self, step: Step) -> Json:
         sides = (step.live, None if step.action is Action.DELETE else self._object(step) or step.expected)
         before, after = (
             without_fields(
-                self._secrets.learn_and_hide(content(side, step.resource.has_status)), self._presentation.hidden_fields
+                self.secrets.learn_and_hide(content(side, step.resource.has_status)), self.presentation.hidden_fields
             )
             if side
             else {}

@@ -14,6 +14,7 @@ from .._core.sensitive import Secrets
 from .._core.values import Json
 from .._report.failures import error_data
 from .._report.results import without_fields
+from .._wait.rules import parse_rules
 from .._wait.waiting import Awaited, Waiter, WaitFailedError
 from .managed_options import wait_condition_of
 from .pipeline_options import paths_of
@@ -22,12 +23,14 @@ from .run import Run
 
 def gather(params: Json, run: Run) -> Json:
     hidden, secrets = paths_of(params, "hidden_fields"), Secrets(paths_of(params, "sensitive_fields"))
+    rules = parse_rules(params["wait_rules"])
     result: Json = {"changed": False, "resources": [], "api_found": True}
     with connect(params, run.environ) as cluster:
         try:
             resource, found = _read(cluster, params)
             if params["wait"]:
-                found = _wait(cluster, resource, found, params, run)
+                waiter = Waiter(cluster, params["wait_timeout"], params["wait_sleep"], run.progress, rules)
+                found = _wait(cluster, resource, found, params, waiter)
             masks = params["sensitive_fields"] or not params["reveal_secrets"]
             result["resources"] = [
                 without_fields(secrets.learn_and_mask(obj) if masks else obj, hidden) for obj in found
@@ -73,11 +76,8 @@ def _fetch(cluster: Cluster, resource: Resource, params: Json) -> list[Json]:
         return []
 
 
-def _wait(cluster: Cluster, resource: Resource, found: list[Json], params: Json, run: Run) -> list[Json]:
-    waiter, condition = (
-        Waiter(cluster, params["wait_timeout"], params["wait_sleep"], run.progress),
-        wait_condition_of(params),
-    )
+def _wait(cluster: Cluster, resource: Resource, found: list[Json], params: Json, waiter: Waiter) -> list[Json]:
+    condition = wait_condition_of(params)
     while not found and waiter.remaining() > 0:
         time.sleep(min(max(params["wait_sleep"], 0.2), waiter.remaining()))
         found = _fetch(cluster, resource, params)

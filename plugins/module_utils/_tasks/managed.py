@@ -12,7 +12,7 @@ from .._plan.context import Context
 from .._plan.planner import NOTHING_WRITTEN, make_plan
 from .._report.results import Presentation, Results
 from .._sources.source import Input
-from .compat import adapt_options, adapt_result
+from .compat import CompatResults, adapt_options, adapt_result
 from .job import Record
 from .managed_options import managed_options
 from .manifest_input import read_input
@@ -34,14 +34,17 @@ def manage(params: Json, run: Run, options: Options | None = None) -> Json:
     given = read_input(params, run, options)
     if given.errors and not given.documents:
         raise combine(given.errors, NOTHING_WRITTEN)
-    result = run_pipeline(params, run, options, _Manifests(given, presentation))
+    result = run_pipeline(
+        params, run, options, _Manifests(given, presentation, CompatResults if params["compat"] else Results)
+    )
     return adapt_result(params, result)
 
 
 class _Manifests:
-    def __init__(self, given: Input, presentation: Presentation) -> None:
+    def __init__(self, given: Input, presentation: Presentation, results: type[Results]) -> None:
         self._given = given
         self._presentation = presentation
+        self._results = results
 
     def plan(self, context: Context) -> tuple[Plan, Record | None]:
         name = context.options.bundle
@@ -52,4 +55,4 @@ class _Manifests:
         return plan, bundle
 
     def result(self, context: Context, applied: Applied, duration: int | None) -> Json:
-        return Results(context.options, self._presentation, context.secrets, applied, duration).build()
+        return self._results(context.options, self._presentation, context.secrets, applied, duration).build()

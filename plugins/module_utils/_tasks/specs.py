@@ -133,7 +133,8 @@ MANAGED_SPEC: Json = {
             "preconditions": {"type": "dict", "options": {"resourceVersion": _TEXT, "uid": _TEXT}},
         },
     },
-    "reveal_secrets": _OFF,
-    "diff_format": {**_TEXT, "default": "plan", "choices": ["plan", "objects"]},
+    # These two have no default here, so that `compat` can tell whether the task sets them.
+    "reveal_secrets": {"type": "bool"},
+    "diff_format": {**_TEXT, "choices": ["plan", "objects"]},
     "return_objects": {**_TEXT, "default": "auto", "choices": ["auto", "always", "never"]},
 }

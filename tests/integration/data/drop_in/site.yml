@@ -1,11 +1,10 @@
 ---
-# Written for kubernetes.core, in the idioms that playbooks use. The tests change only the names and three defaults.
+# Written for kubernetes.core, in the idioms that playbooks use. The tests change only the names, and add compat.
 - hosts: localhost
   gather_facts: false
   module_defaults:
     group/kubernetes.core.k8s:
       namespace: "{{ space }}"
-    kubernetes.core.k8s: {}
   vars:
     settings: &settings
       apiVersion: v1
@@ -143,13 +142,13 @@
       loop:
         - words: [Failed to find exact match for example.com/v1.Nope]
           definition: {apiVersion: example.com/v1, kind: Nope, metadata: {name: x}}
-        - words: [not found, NotFound]
+        - words: [not found, NotFound, Failed to create object]
           definition: {apiVersion: v1, kind: ConfigMap, metadata: {name: x, namespace: nowhere}}
         - words: [field is immutable, Failed to patch object]
           definition: {apiVersion: v1, kind: Secret, metadata: {name: login}, type: other/type}
-        - words: [Invalid value, '"code":422']
+        - words: [Invalid value, '"code":422', Failed to create object]
           definition: {apiVersion: v1, kind: ConfigMap, metadata: {name: Bad_Name}}
-        - words: [Forbidden, is forbidden, "403"]
+        - words: [Forbidden, is forbidden, "403", Failed to retrieve requested object]
           definition: *settings
           user: nobody
     - name: continue_on_error
