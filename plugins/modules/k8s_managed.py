@@ -14,11 +14,13 @@ description:
   - A field that leaves a manifest leaves the object. Hand-made drift is named with its author and undone.
     Fields that controllers, webhooks and server defaults set are left alone.
   - The whole input is validated before the first write, and written in dependency order.
-  - It takes every option of C(kubernetes.core.k8s). Three defaults differ, see O(apply), O(reveal_secrets)
-    and O(diff_format).
+  - It takes every option of C(kubernetes.core.k8s). Three defaults differ, in O(apply), O(reveal_secrets)
+    and O(diff_format). O(compat) puts them back.
+  - The annotation C(kubeplan.core/wave) puts an object in a wave, which starts when all lower ones are ready.
 extends_documentation_fragment:
   - kubeplan.core._connection
   - kubeplan.core._objects
+  - kubeplan.core._pipeline
 attributes:
   check_mode:
     description: Previews the changes with server-side dry runs, and writes nothing.
@@ -37,9 +39,15 @@ options:
       - A folder gives every C(.yaml), C(.yml) and C(.json) file below it, hidden ones aside.
       - Paths are searched on the controller, in C(files/) first, and may be vaulted. A path that is not there is
         read on the host where the task runs.
+      - A file that SOPS encrypted is decrypted by C(sops), and its values count as sensitive.
     type: raw
+  kustomize:
+    description:
+      - A folder with a kustomization, searched like O(src). It is built by C(kustomize), else by C(kubectl kustomize).
+      - Files in it may be vaulted, or encrypted by SOPS.
+    type: str
   remote_src:
-    description: Read the paths in O(src) on the host where the task runs, without looking on the controller.
+    description: Look for O(src) and O(kustomize) only on the host where the task runs.
     type: bool
     default: false
   template:
@@ -87,8 +95,9 @@ options:
       - V(present) creates or updates, and V(absent) deletes.
       - V(patched) merges the manifest into an existing object, under the manager C(<field_manager>-patch),
         and creates nothing. There, C(null) removes a field.
+      - V(released) takes our marks and the bundle's label off an object, and leaves it as it runs.
     type: str
-    choices: [present, absent, patched]
+    choices: [present, absent, patched, released]
     default: present
   json_patch:
     description:
@@ -102,64 +111,20 @@ options:
       - An object that this module created is ours already. Any other is shared, and keeps such fields.
     type: bool
     default: false
-  undeclared:
-    description: What happens to fields that people and earlier tools added to an object that is ours.
-    type: str
-    choices: [remove, keep]
-    default: remove
-  hand_managers:
-    description: Field manager names that count as a person's edit, beside C(curl) and those of C(kubectl).
-    type: list
-    elements: str
-  ignore_fields:
-    description: Paths that are set when the object is created, and left alone afterwards.
-    type: list
-    elements: str
-  conflicts:
-    description:
-      - What happens to a declared field that a controller or another applier holds at another value.
-      - V(take) sets it with a warning, V(yield) leaves it, and V(fail) stops before any write.
-      - Unset means V(take), or V(fail) under O(server_side_apply) without C(force_conflicts).
-        It has no effect on a merge or a patch.
-    type: str
-    choices: [take, yield, fail]
-  field_manager:
-    description: The name under which the declared fields are recorded in C(managedFields).
-    type: str
-    default: kubeplan
-  on_immutable:
-    description:
-      - What happens when a change needs a new object. V(fail) names the field, in check mode too.
-      - V(replace) deletes and recreates the object, once the server has accepted the new one in a dry run.
-      - A PersistentVolumeClaim, PersistentVolume, CustomResourceDefinition or Namespace needs
-        V(replace_with_data_loss).
-    type: str
-    choices: [fail, replace, replace_with_data_loss]
-    default: fail
   bundle:
     description:
       - A name for the input as a set. It is recorded as an ApplySet in the ConfigMap C(kubeplan-<bundle>),
-        in O(namespace), else C(default).
-      - O(state=absent) with no other input removes the whole bundle, under the rules of O(prune).
+        in O(namespace). Without that option it is in the context's namespace if an object takes that, else in
+        C(default).
+      - O(state=absent) with no other input removes the whole bundle, under the rules of O(prune), and
+        O(state=released) lets all of it go. With selectors, only its members are picked.
     type: str
   prune:
     description:
       - Delete the members of O(bundle) that have left the input and are ours. A shared one only leaves the bundle.
-      - Empty input is refused.
+      - It comes last, and only if all else was read, written and, with O(wait=true), ready. Empty input is refused.
     type: bool
     default: false
-  prune_data:
-    description:
-      - Let pruning delete Namespaces, CustomResourceDefinitions, PersistentVolumeClaims and PersistentVolumes.
-        Otherwise they are kept, with a warning.
-    type: bool
-    default: false
-  expect_plan:
-    description:
-      - Approved plan ids. If the fresh plan has changes and another id, the task shows it and fails before any write.
-      - Each task adds its id to the C(kubeplan_plans) statistic, which AWX hands to the next workflow node.
-    type: list
-    elements: str
   apply:
     description:
       - V(false) merges the manifest into the object as C(kubernetes.core.k8s) does by default. Nothing is removed,
@@ -176,7 +141,7 @@ options:
         type: str
         required: true
       force_conflicts:
-        description: Take fields that others hold at another value. Otherwise any such field fails the task.
+        description: Take fields that others hold at another value. Otherwise O(conflicts) defaults to V(fail).
         type: bool
         default: false
   merge_type:
@@ -193,7 +158,8 @@ options:
   continue_on_error:
     description:
       - Go on with the other objects when one fails, and do not fail the task. The object's result has C(error).
-      - Nothing is pruned after an object could not be planned. A file that cannot be read still fails the task.
+      - Nothing is pruned after a failure. A file that cannot be read still fails the task, and so does a failure
+        in an input that has waves.
     type: bool
     default: false
   validate:
@@ -308,6 +274,16 @@ EXAMPLES = r"""
     src: manifests/
     expect_plan: "{{ kubeplan_plans }}"
 
+- name: Roll out an overlay, and go back if it does not come up
+  kubeplan.core.k8s_managed:
+    kustomize: overlays/production
+    namespace: shop
+    bundle: shop
+    prune: true
+    wait: true
+    on_failure: rollback
+    deny: [data-loss, privilege]
+
 - name: Remove a whole bundle
   kubeplan.core.k8s_managed:
     bundle: shop
@@ -328,8 +304,14 @@ plan:
       description: The API server's URL.
       type: str
     summary:
-      description: The counts C(to_create), C(to_update), C(to_replace), C(to_delete) and C(unchanged).
+      description: The counts C(to_create), C(to_update), C(to_replace), C(to_delete), C(unchanged) and, if any,
+        C(unknown).
       type: dict
+    risks:
+      description: What a reviewer should see, worst first. Each has C(rule), C(kind), C(namespace), C(name), C(path)
+        and C(message).
+      type: list
+      elements: dict
     objects:
       description: Every object in the order of execution, unchanged ones included.
       type: list
@@ -348,8 +330,11 @@ plan:
           description: The object's name.
           type: str
         action:
-          description: V(create), V(update), V(replace), V(delete) or V(unchanged).
+          description: V(create), V(update), V(replace), V(delete), V(unchanged), or V(unknown) if it may not be read.
           type: str
+        wave:
+          description: The object's wave. It is C(null) for what comes before every wave.
+          type: int
         verified:
           description: V(server) if the server confirmed it, V(schema) if only the content was validated, or V(none).
           type: str
@@ -365,7 +350,7 @@ plan:
           returned: in very large plans
           type: int
         undeclared:
-          description: Fields that people or earlier tools added and that are kept, each with C(path) and C(set_by).
+          description: What others than known controllers added and is kept, each with C(path) and C(set_by).
           type: list
           elements: dict
         note:
@@ -376,6 +361,18 @@ plan:
           description: V(done), V(failed), or V(pending) if the run stopped before it.
           returned: for a changed object, outside check mode
           type: str
+rolled_back:
+  description: Whether the rollback went through. The message names what it left.
+  returned: when the task fails while writing or waiting, with O(on_failure=rollback)
+  type: bool
+rollback:
+  description: The rollback's own plan and outcomes, in the form of RV(plan).
+  returned: with RV(rolled_back)
+  type: dict
+recorded:
+  description: No value changed, but the task's field manager was recorded on the object.
+  returned: for one object, when that is so
+  type: bool
 result:
   description:
     - The object as the server returned it, with a Secret's values masked.
