@@ -19,7 +19,7 @@ def review_input(
         "report": expected_report(params, environ, folders),
         "machine": machine or "",
         "run_folder": run_folder() if in_process else None,
-        "wants_complete_plan": os.path.isdir(_folder()),
+        "wants_complete_plan": in_process and os.path.isdir(_folder()),
     }
 
 

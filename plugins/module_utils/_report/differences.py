@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from .._core.objects import CRD, NAMESPACE, Ref, split_api_version
 from .._core.paths import printable
@@ -30,9 +30,8 @@ def changed_entries(plan: Json) -> dict[object, Json]:
     }
 
 
-def nearest_task(plan: Json, tasks: Sequence[Json]) -> Json | None:
-    """The reviewed task that is most likely this one: it has the same objects, and most of the same steps."""
-    refs, steps = set(map(ref_of_entry, plan["objects"])), {entry.get("id") for entry in changed_entries(plan).values()}
+def nearest_task(refs: set[Ref], tasks: Sequence[Json], steps: Collection[str] = ()) -> Json | None:
+    """The reviewed task that is most likely the one with these objects and these ids of steps."""
 
     def likeness(task: Json) -> tuple[float, int]:
         theirs = set(map(ref_of_entry, task["objects"]))

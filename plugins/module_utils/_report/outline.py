@@ -74,9 +74,9 @@ def outline(plan: Json, unfold: bool = False, new_fields: int = NEW_OBJECT_FIELD
     remaining = iter(plan["objects"])
     for phase in plan.get("phases") or [{"title": "", "objects": len(plan["objects"]), "waits": False}]:
         objects = [obj for obj in islice(remaining, phase["objects"]) if obj["action"] != "unchanged"]
-        if plan.get("phases") and (objects or (phase["title"] and phase["waits"])):
+        if plan.get("phases") and (objects or phase["waits"]):
             facts = ["nothing changes"] * (not objects) + ["then the run waits for it"] * phase["waits"]
-            heading = f"== {phase['title'] or 'objects'}" + (f"  ({'; '.join(facts)})" if facts else "")
+            heading = f"== {phase['title']}" + (f"  ({'; '.join(facts)})" if facts else "")
             blocks.append(Block(printable(heading), [], Rank.FRAME))
         blocks += _of_phase(objects, risky, unfold, new_fields)
     return blocks
@@ -110,8 +110,7 @@ def _remark(obj: Json) -> str:
     unverified = obj["verified"] != "server" and obj["action"] == "update" and obj["changes"]
     notes = [
         "may change: not verified by the server" if unverified else "",
-        f"{obj['hook']} hook" if obj.get("hook") else "",
-        obj.get("note") or ("this account may not read it" if obj["action"] == "unknown" else ""),
+        obj.get("note"),
         _CASCADES.get(obj.get("cascade", "")),
         _OUTCOMES.get(obj.get("outcome", "")),
     ]

@@ -1,92 +1,119 @@
-"""The `plan` return value."""
+"""The `plan` return value, in full. The text and the reports are made from it."""
 
 from __future__ import annotations
 
-import json
 from collections.abc import Sequence
-from typing import Any
+from functools import lru_cache
 
-from .._core.paths import format_path
+from .._core.objects import CRD, Ref
+from .._core.paths import Path, format_path
 from .._core.sensitive import masked
-from .._core.values import ABSENT, Json
+from .._core.values import ABSENT, Json, dig
+from .._merge.diff import diff
+from .._model.approval import step_id
 from .._model.change import Change
 from .._model.order import wave_of
 from .._model.outcome import State
-from .._model.plan import Plan
+from .._model.plan import Plan, Purpose
 from .._model.step import Action, Step
+from .._ownership.claims import UNCLAIMED
+from .._ownership.shapes import Shape
+from .._review.findings import maps_at
+from .._review.risks import Risk
 
-# With the plan's text and the returned objects, this keeps a result under AWX's limit of 700,000 characters.
-_MOST_CHARACTERS = 250_000
-_LONGEST_VALUE_WHEN_LARGE = 200
-_SHORTEST_CHANGE = len(json.dumps({"op": "add", "path": "a", "before": None, "after": 0, "set_by": None}))
+# Objects of one kind have the same paths.
+_path_text = lru_cache(maxsize=4096)(format_path)
 
 
-def plan_data(plan: Plan, plan_id: str, states: Sequence[State] = ()) -> Json:
+def plan_data(plan: Plan, plan_id: str, risks: Sequence[Risk] = (), states: Sequence[State] = ()) -> Json:
     """`states` has one for each step of a plan that was applied."""
-    objects = [_object(step) for step in plan.steps]
+    objects = list(map(step_data, plan.steps))
     for entry, step, state in zip(objects, plan.steps, states):
         if step.changed:
             entry["outcome"] = state.value
-    _list_changes([(entry, step) for entry, step in zip(objects, plan.steps) if step.changes])
-    return {"id": plan_id, "server": plan.server, "summary": plan.summary(), "objects": objects}
+    data: Json = {"id": plan_id, "server": plan.server, "summary": plan.summary()}
+    data["risks"] = [
+        {"rule": rule, **_identity(ref), "path": _path_text(path) or None, "message": message}
+        for rule, ref, path, message in risks
+    ]
+    if plan.revision:
+        data["revision"] = plan.revision.description
+    if any(phase.title for phase in plan.phases):
+        data["phases"] = [
+            {
+                "title": phase.title or ("removals" if phase.purpose is Purpose.REMOVAL else "objects"),
+                "objects": len(phase.steps),
+                "waits": phase.waits,
+            }
+            for phase in plan.phases
+        ]
+    return {**data, "objects": objects}
 
 
-def _list_changes(changed: list[tuple[Json, Step]]) -> None:
-    """Fills in each entry's changes: whole if they fit, else with long values cut, else without new objects'."""
-    entries = [entry for entry, _step in changed]
-    # Spares a large install the listing of fields that cannot fit, however short they are.
-    overflows = (
-        _size(entries) + _SHORTEST_CHANGE * sum(len(step.changes) for _entry, step in changed) > _MOST_CHARACTERS
-    )
-    for entry, step in changed:
-        if not (overflows and step.action is Action.CREATE):
-            entry["changes"] = [_change(change) for change in step.changes]
-    if not overflows and _size(entries) <= _MOST_CHARACTERS:
-        return
-    for change in (change for entry in entries for change in entry["changes"]):
-        _shorten(change)
-    if overflows or _size(entries) > _MOST_CHARACTERS:
-        # A new object's fields only repeat its manifest.
-        for entry, step in changed:
-            if step.action is Action.CREATE:
-                entry.update(changes=[], changes_omitted=len(step.changes))
-
-
-def _object(step: Step) -> Json:
+def step_data(step: Step) -> Json:
     entry = {
         "api_version": step.resource.api_version,
-        "kind": step.ref.kind,
-        "namespace": step.ref.namespace or None,
-        "name": step.ref.name,
+        **_identity(step.ref),
         "action": step.action.value,
         "verified": step.verified.value,
         "wave": wave_of(step.manifest),
-        "changes": [],
-        "undeclared": [{"path": format_path(field.path), "set_by": field.set_by} for field in step.undeclared],
+        "changes": list(map(_change, step.changes)),
+        "undeclared": [{"path": _path_text(field.path), "set_by": field.set_by} for field in step.undeclared],
     }
-    if step.note:
-        entry["note"] = step.note
-    if step.hook:
-        entry["hook"] = step.hook
-    return entry
+    if not (step.changed or step.note or step.hook):
+        return entry
+    deletion, is_crd = step.deletion, step.ref.group_kind == CRD
+    optional = {
+        "id": step.changed and step_id(step),
+        "note": step.note,
+        "hook": step.hook,
+        "generated": step.manifest.has_generated_name and bool(step.ref.name),
+        "cascade": deletion and deletion.options.get("propagationPolicy"),
+        "takes": deletion and [{"group": ref.group, **_identity(ref)} for ref in deletion.takes],
+        "defines": is_crd and step.action is Action.CREATE and _defines(dig(step.fingerprint, "spec")),
+        "subtrees": is_crd and _subtrees(step.changes),
+    }
+    return {**entry, **{name: value for name, value in optional.items() if value}}
+
+
+def with_new_schemas(data: Json, plan: Plan) -> Json:
+    """With the fields of each new CRD, which `plan` does not list."""
+
+    def unfolded(entry: Json, step: Step) -> Json:
+        added = diff({}, {"spec": dig(step.fingerprint, "spec")}, UNCLAIMED, Shape(built_in=False))
+        return {**entry, "changes": list(map(_change, added))}
+
+    return {**data, "objects": [unfolded(e, s) if "defines" in e else e for e, s in zip(data["objects"], plan.steps)]}
+
+
+def _identity(ref: Ref) -> Json:
+    return {"kind": ref.kind, "namespace": ref.namespace or None, "name": ref.name}
 
 
 def _change(change: Change) -> Json:
-    before, after = (None if value is ABSENT else masked(value) for value in (change.before, change.after))
+    before, after = change.before, change.after
     return {
         "op": change.op,
-        "path": format_path(change.path),
-        "before": before,
-        "after": after,
+        "path": _path_text(change.path),
+        "before": None if before is ABSENT else before if type(before) is str else masked(before),
+        "after": None if after is ABSENT else after if type(after) is str else masked(after),
         "set_by": change.set_by,
     }
 
 
-def _shorten(change: Json) -> None:
-    for side in ("before", "after"):
-        if isinstance(change[side], str) and len(change[side]) > _LONGEST_VALUE_WHEN_LARGE:
-            change.update({side: change[side][:_LONGEST_VALUE_WHEN_LARGE], "truncated": True})
+def _defines(spec: Json) -> str:
+    versions = ", ".join(str(version.get("name")) for version in maps_at(spec, "versions"))
+    return f"{dig(spec, 'names', 'kind')}, {dig(spec, 'scope')}, in {versions}"
 
 
-def _size(value: Any) -> int:
-    return len(json.dumps(value))
+def _subtrees(changes: Sequence[Change]) -> list[str]:
+    """The fields of a CRD's schema that come or go whole. A new rule on an old field is none: it may refuse objects."""
+    roots: dict[Path, None] = {}
+    for change in changes:
+        path, depth = change.path, len(change.within or ())
+        if depth and path[3:5] == ("schema", "openAPIV3Schema"):
+            if depth <= 5:
+                roots[path[:5]] = None
+            elif "properties" in (path[depth - 2], path[depth - 1]):
+                roots[path[: depth + (path[depth - 2] != "properties")]] = None
+    return list(map(_path_text, roots))

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from .._core.paths import Path
-from .._core.values import Json, dig
+from .._core.paths import Path, value_at
+from .._core.sensitive import has_hidden
+from .._core.values import ABSENT, Json, dig
 from .._model.step import Action, Step
 
 _MOST_NAMED = 6
@@ -24,6 +25,12 @@ def sides(step: Step) -> tuple[Json, Json]:
     """The object before and after the step, empty where there is none."""
     before = None if step.action is Action.CREATE else step.live
     return before or {}, {} if step.action is Action.DELETE else step.expected or step.new_object or {}
+
+
+def is_hidden_at(path: Path, obj: Json, hidden: Json) -> bool:
+    """`hidden` is the object with values wrapped. An item whose key is among them can no longer be found there."""
+    value = value_at(hidden, path)
+    return value_at(obj, path) is not ABSENT if value is ABSENT else has_hidden(value)
 
 
 def map_at(value: Any, *keys: str) -> Json:

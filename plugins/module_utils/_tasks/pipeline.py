@@ -13,7 +13,6 @@ from .._cluster.client import Cluster, connect_writable
 from .._cluster.writes import Writes
 from .._core.errors import KubeplanError
 from .._core.objects import CRD, namespace_ref, ref_of
-from .._core.paths import Path
 from .._core.sensitive import Secrets
 from .._core.values import Json
 from .._model.approval import plan_id
@@ -25,52 +24,54 @@ from .._plan.memory import RunMemory
 from .._plan.replanning import Replanner, in_mid_run
 from .._plan.rollout.rollback import Rollback
 from .._report.failures import error_data, midway_failure, with_rollback
-from .._report.hiding import with_values_hidden
-from .._report.plan_data import plan_data
-from .._report.text import plan_text
 from .._wait.rules import parse_rules
 from .job import Job, Record
 from .pipeline_options import option_warnings, paths_of
+from .presenting import Presenter
 from .remembering import check_not_pruned_earlier, remember
 from .reviewing import Reviewer
 from .run import Run
 
-_MOST_WARNINGS = 50
-
 
 def run_pipeline(params: Json, run: Run, options: Options, job: Job) -> Json:
     secrets = Secrets(paths_of(params, "sensitive_fields"), run.memory_key)
+    presenter = Presenter(params, run, secrets)
+    reviewer = Reviewer(params, run, presenter)
     cluster, writes = connect_writable(params, run.environ)
     with cluster:
         memory = RunMemory(cluster.settings.server, run.recall(cluster.settings) if run.recall else run.memory)
         cluster.discovery.declared_crds = {ref.name for ref in memory.declared_refs(CRD)}
-        pipeline = _Pipeline(
-            params, run, job, writes, Context(cluster, options, secrets, memory, run.whole_run_previewed)
-        )
+        context = Context(cluster, reviewer.bind(options), secrets, memory, run.whole_run_previewed)
+        pipeline = _Pipeline(params, run, job, writes, context, reviewer, presenter)
         try:
             result = pipeline.run()
         except KubeplanError as error:
             result = {"changed": pipeline.wrote_ahead, "failed": True, **error_data(error, secrets)}
         run.new_memory += memory.new_lines
-        said = [*option_warnings(params), *cluster.warnings(), *secrets.warnings(), *pipeline.warnings]
-    warnings = list(dict.fromkeys(said))
-    if len(warnings) > _MOST_WARNINGS:
-        warnings[_MOST_WARNINGS:] = [f"... and {len(warnings) - _MOST_WARNINGS} more warnings."]
-    return {**result, "warnings": list(map(secrets.scrub, warnings))} if warnings else result
+        warnings = [*option_warnings(params), *reviewer.warnings, *cluster.warnings(), *secrets.warnings()]
+    return presenter.finished(result, warnings + pipeline.warnings)
 
 
 class _Pipeline:
-    def __init__(self, params: Json, run: Run, job: Job, writes: Writes, context: Context) -> None:
-        self._params = params
+    def __init__(
+        self,
+        params: Json,
+        run: Run,
+        job: Job,
+        writes: Writes,
+        context: Context,
+        reviewer: Reviewer,
+        presenter: Presenter,
+    ) -> None:
         self._run = run
         self._job = job
         self._writes = writes
         self._cluster: Cluster = context.cluster
         self._options = context.options
         self._context = context
-        self._reviewer = Reviewer(params, run)
+        self._reviewer = reviewer
+        self._presenter = presenter
         self._rules = parse_rules(params["wait_rules"])
-        self._hidden_fields: tuple[Path, ...] = paths_of(params, "hidden_fields")
         self._lock: Lock | None = None
         self._record: Record | None = None
         self._id = ""
@@ -113,7 +114,7 @@ class _Pipeline:
         return plan
 
     def _refusal(self, plan: Plan) -> KubeplanError | None:
-        return self._reviewer.refusal(self._context, plan, self._id, lambda: self._text(plan))
+        return self._reviewer.refusal(self._context, plan, self._id)
 
     def _acquire(self, site: Site, plan: Plan, applier: Applier, stack: ExitStack) -> Lock:
         # The lock needs its Namespace, which is then the one object that is written ahead of it.
@@ -170,13 +171,6 @@ class _Pipeline:
     def _progress(self, line: str) -> None:
         self._run.progress(self._context.secrets.scrub(line))
 
-    def _text(self, plan: Plan) -> str:
-        return plan_text(with_values_hidden(plan, self._hidden_fields), self._run.verbosity > 0)
-
-    def _data(self, applied: Applied, identifier: str) -> Json:
-        states = [applied.outcomes[step].state for step in applied.plan.steps] if applied.outcomes else []
-        return plan_data(with_values_hidden(applied.plan, self._hidden_fields), identifier, states)
-
     def _result(
         self,
         applied: Applied,
@@ -195,13 +189,12 @@ class _Pipeline:
         self.warnings += [text for outcome in outcomes for text in outcome.warnings]
 
         recorded = plan.revision is not None and self._lock is not None and (bool(outcomes) or not failure)
-        result: Json = {"diff": {"prepared": self._text(plan)} if plan.changed else {}} if self._run.diff else {}
-        result.update(self._job.result(context, applied, duration))
+        result = self._presenter.with_plan(self._job.result(context, applied, duration), applied, self._id)
         result["changed"] = applied.changed or self.wrote_ahead or recorded or (previewed and plan.changed)
-        result["plan"] = self._data(applied, self._id)
         if undone:
-            failure, rolled_back = with_rollback(failure, undone, self._text(undone.plan))
-            result.update(rolled_back=rolled_back, rollback=self._data(undone, plan_id(undone.plan)))
+            result["rollback"] = self._presenter.data(undone, plan_id(undone.plan))
+            text = self._presenter.text(undone.plan, result["rollback"])
+            failure, result["rolled_back"] = with_rollback(failure, undone, text)
         if failure:
             return {**result, **error_data(failure, context.secrets), "failed": True}
         self.warnings += [str(entry.error) for entry in plan.skipped if entry.error]

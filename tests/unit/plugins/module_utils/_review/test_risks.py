@@ -432,6 +432,7 @@ def test_risks_come_worst_first_and_name_their_field():
     ("before", "after", "field"),
     [
         (deployment(image="hunter2:1"), deployment(), "spec.template.spec.containers[*].image"),
+        (deployment(image="hunter2:1"), deployment(), "spec"),
         (None, mounting("/hunter2"), "spec.template.spec.volumes"),
         (role("get a b hunter2"), role("get,list a b hunter2"), "rules[*].resourceNames"),
         (binding("hunter2"), binding("hunter2", "User ann"), "roleRef.name"),

@@ -1,0 +1,122 @@
+"""`expect_report`: holds each task to the reviewed ids, and the cluster to the review before the run's first write."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from .._cluster.answers import ApiError
+from .._cluster.discovery import UnknownKindError
+from .._cluster.reading import read_objects
+from .._core.errors import KubeplanError
+from .._core.objects import Ref
+from .._core.values import Json, digest
+from .._model.plan import Plan
+from .._plan.context import Context
+from .._plan.memory import RunMemory
+from .._plan.planner import NOTHING_WRITTEN
+from .._report import differences
+from .._report.reviewed import without_login
+from .._review.findings import listed
+
+_MOST_LINES = 200
+# In the run's memory beside the ids of the reviewed tasks that are behind us.
+_WRITING = "writing"
+
+
+class ExpectedReport:
+    def __init__(self, given: Json) -> None:
+        self._report: Json = given["report"]
+        self._name = self._report["name"]
+        self._machine = given.get("machine", "")
+        self._run_folder = given.get("run_folder")
+
+    def hold(self, context: Context, plan: Plan, plan_id: str, data: Callable[[], Json]) -> list[str]:
+        """Raises what differs from the review, and returns warnings."""
+        server, memory = without_login(plan.server), context.memory
+        tasks = [task for task in self._report["tasks"] if task["server"] == server]
+        approved = {*self._report.get("plan_ids", ()), *(task["plan_id"] for task in tasks)}
+        # A task under no_log does not tell its server.
+        if not (tasks or any(task.get("hidden") for task in self._report["tasks"])):
+            others = listed(task["server"] for task in self._report["tasks"] if task["server"]) or "no cluster"
+            raise KubeplanError(f"{self._name} is a report on {others}, and not on {server}. {NOTHING_WRITTEN}")
+        pending = [task for task in tasks if not task["applied"]]
+        has_started = _WRITING in _marks(memory)
+        if not plan.changed:
+            # An earlier run with this report may have done this task.
+            if not has_started and (done := differences.nearest_task({step.ref for step in plan.steps}, pending)):
+                _note(memory, done["plan_id"])
+            return []
+        behind = {plan_id if plan_id in approved else self._same_as_listed(data(), pending), *_marks(memory)}
+        if has_started:
+            return []
+        warnings = self._check_cluster(context, server, pending, behind)
+        # A task that is only previewed in a real run leaves the first write still to come.
+        if context.whole_run_previewed or not context.options.check_mode:
+            _note(memory, _WRITING)
+            if mark := self._mark(server):
+                mark.touch()
+        return warnings
+
+    def _same_as_listed(self, plan: Json, tasks: list[Json]) -> str:
+        """The id of the task whose list of changes approves this plan, as a report of the first release can."""
+        refs, steps = map(differences.ref_of_entry, plan["objects"]), [entry.get("id") for entry in plan["objects"]]
+        task = differences.nearest_task(set(refs), tasks, set(filter(None, steps)))
+        lines = list(differences.plan_differences(plan, task))
+        if task and not lines and "plan_ids" not in self._report:
+            if differences.shows_all_of(task):
+                return str(task["plan_id"])
+            lines = [
+                "The report was made by an earlier version, whose ids do not cover deletions and sensitive values."
+            ]
+        heading = f"This task's plan is not the one in {self._name}."
+        raise _refusal(heading, lines or [differences.hidden_difference(plan)])
+
+    def _check_cluster(self, context: Context, server: str, tasks: list[Json], behind: set[str]) -> list[str]:
+        here = [task for task in tasks if task.get("machine", self._machine) == self._machine]
+        ahead = {ref: pair for ref, pair in differences.first_changes(here).items() if pair[0]["plan_id"] not in behind}
+        wanted = []
+        for ref, (_task, entry) in ahead.items():
+            # A kind that is not served has no objects.
+            with suppress(UnknownKindError):
+                if context.cluster.discovery.served(ref.group_kind):
+                    wanted.append((context.cluster.discovery.resolve(ref.kind, entry["api_version"]), ref))
+        found = read_objects(context.cluster, wanted)
+        unread: list[Ref] = []
+        lines: list[str] = []
+        for ref, (task, entry) in ahead.items():
+            live = found.get(ref)
+            if isinstance(live, ApiError) and live.is_not_permitted:
+                unread.append(ref)
+            elif isinstance(live, KubeplanError) and not (isinstance(live, ApiError) and live.is_unknown_path):
+                raise KubeplanError(f"{ref} could not be compared with {self._name}: {live} {NOTHING_WRITTEN}")
+            else:
+                live = live if isinstance(live, dict) else None
+                lines += differences.live_differences(task, entry, live, live and context.secrets.learn_and_mask(live))
+        # Another host's task may have passed this check meanwhile, and made these changes.
+        if lines and not ((mark := self._mark(server)) and mark.exists()):
+            raise _refusal(f"The cluster is no longer as it was when {self._name} was made.", lines)
+        unchecked = (
+            f"This account may not read {listed(map(str, unread))}: only their own tasks hold them to the report."
+        )
+        return [unchecked] if unread else []
+
+    def _mark(self, server: str) -> Path | None:
+        """Tells tasks that run at the same time, which the run's memory does only once a task has ended."""
+        return Path(self._run_folder, f"kubeplan.writing.{digest(server)}") if self._run_folder else None
+
+
+def _refusal(heading: str, lines: Iterable[str]) -> KubeplanError:
+    shown = list(islice(lines, _MOST_LINES + 1))
+    shown[_MOST_LINES:] = ["... and more."] * (len(shown) > _MOST_LINES)
+    return KubeplanError("\n".join([f"{heading} This task wrote nothing. Preview and review again.", *shown]))
+
+
+def _note(memory: RunMemory, mark: str) -> None:
+    memory.declare(Ref("", "", "", ""), "review", {"mark": mark}, supersedes=False)
+
+
+def _marks(memory: RunMemory) -> list[str]:
+    return [note["mark"] for note in memory.declarations(Ref("", "", "", ""), "review")]
