@@ -54,7 +54,7 @@ def test_a_generated_config_is_replaced_and_pruned_without_showing_either_value(
         results += [shop.preview(**options), shop.preview(**options, diff_format="objects"), shop.run(**options)]
 
     assert sorted(results[-1].actions.values()) == ["create", "delete", "update"]
-    assert '"red"' in results[-1].text
+    assert "data.COLOUR: red" in results[-1].text
     assert not any(word in json.dumps(results) for word in (PASSWORD, NEXT))
 
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
-from .objects import MANAGED_BY, Ref, ref_of
+from .objects import MANAGED_BY, MANAGED_BY_PATH, PART_OF_PATH, Ref, ref_of
 from .paths import Path, find, format_path, scalar_text
 from .values import Json, canonical, clone, dig
 
@@ -115,6 +115,7 @@ class Secrets:
         self._matched: set[Path] = set()
         self._has_seen_objects = False
         self._marked: dict[Ref, tuple[Path, ...]] = {}
+        self._marked_in_kind: dict[str, dict[Path, None]] = {}
         # A marked label may repeat its object's name, which messages must keep.
         self._names: set[str] = set()
         self._run_key = run_key.encode()
@@ -126,9 +127,10 @@ class Secrets:
         self._hidden_in_annotations = _Spellings()
 
     def mark_sensitive(self, ref: Ref, paths: Iterable[Path]) -> None:
-        """Has these paths hidden in every version of the object."""
-        if paths := tuple(paths):
-            self._marked[ref] = self._marked.get(ref, ()) + paths
+        """Has these paths hidden in every version of the object. Call it for each object of the input."""
+        self._marked[ref] = marked = (*self._marked.get(ref, ()), *paths)
+        if marked:
+            self._marked_in_kind.setdefault(ref.kind, {}).update(dict.fromkeys(marked))
             self._names.update(ref)
 
     def learn(self, value: Any) -> None:
@@ -182,13 +184,12 @@ class Secrets:
 
     def _own_paths(self, obj: Json) -> tuple[Path, ...]:
         paths = _SECRET_PATHS if obj.get("kind") == "Secret" else ()
-        if not (self._marked and obj.get("apiVersion") and obj.get("kind") and "metadata" in obj):
+        in_kind = self._marked_in_kind.get(str(obj.get("kind")))
+        if not (in_kind and obj.get("apiVersion") and "metadata" in obj):
             return paths
-        ref = ref_of(obj)
-        if ref not in self._marked and obj["metadata"].get("generateName"):
-            # The server has yet to choose its name, or has just done so.
-            return paths + tuple(p for other, marked in self._marked.items() if other.kind == ref.kind for p in marked)
-        return paths + self._marked.get(ref, ())
+        # One that the server names, or that has left the input, may be a marked object under another name.
+        may_be_one = any(dig(obj, *path) for path in (("metadata", "generateName"), MANAGED_BY_PATH, PART_OF_PATH))
+        return paths + self._marked.get(ref_of(obj), tuple(in_kind) if may_be_one else ())
 
     def _copies(self, obj: Json, has_secrets: bool) -> Iterator[tuple[Json, str]]:
         """The annotations that hold a known secret, or that may hold this object's earlier ones."""

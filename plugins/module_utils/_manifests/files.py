@@ -88,6 +88,12 @@ def read_file(path: str) -> bytes:
         raise _unreadable(path, error) from None
 
 
+def read_unvaulted(path: str) -> bytes:
+    if (data := read_file(path)).startswith(VAULT_HEADER):
+        raise KubeplanError(f"{printable(path)}: only the controller can decrypt a vaulted file. Keep it there.")
+    return data
+
+
 def not_found(option: str, path: str, folders: Sequence[str]) -> KubeplanError:
     """Quotes the value only if it is plainly a path. People pass content, and passwords, where a path belongs."""
     expanded = os.path.expanduser(path) if _PATH_LIKE.fullmatch(path) else ""

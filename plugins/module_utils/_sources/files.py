@@ -11,7 +11,7 @@ from .._core.errors import KubeplanError
 from .._core.paths import printable
 from .._core.values import Json, dig
 from .._manifests.documents import SourceText
-from .._manifests.files import KUSTOMIZATION_NAMES, VAULT_HEADER, find_files, is_folder, not_found, read_file
+from .._manifests.files import KUSTOMIZATION_NAMES, find_files, is_folder, not_found, read_unvaulted
 from .._manifests.reader import decode, read_values
 from . import kustomize, sops
 from .source import Input
@@ -41,18 +41,12 @@ def needs_only_names(params: Json) -> bool:
     return params["state"] in ("absent", "released")
 
 
-def _read_unvaulted(path: str) -> bytes:
-    if (data := read_file(path)).startswith(VAULT_HEADER):
-        raise KubeplanError(f"{printable(path)}: only the controller can decrypt a vaulted file. Keep it there.")
-    return data
-
-
 class Machine(NamedTuple):
     folders: Sequence[str]
     environ: Mapping[str, str]
     # A task that only deletes or releases objects needs no key, unless their names are encrypted too.
     only_names: bool = False
-    read_file: Callable[[str], bytes] = _read_unvaulted
+    read_file: Callable[[str], bytes] = read_unvaulted
 
     def load(self, option: str, path: str) -> list[SourceText]:
         """The plain texts for one of `file_options`; none if this machine has nothing of that name."""
