@@ -29,7 +29,7 @@ def test_drift_is_named_with_its_author_and_undone_by_one_content_write(shop):
 
     preview = shop.converge(definition=wanted)
 
-    assert preview.text.splitlines()[2:] == [
+    assert preview.text.splitlines()[-4:] == [
         f"~ Gadget {shop.namespace}/one",
         "    ~ spec.key.name: old -> account  (set by kubectl-edit)",
         "    + spec.region: eu",

@@ -69,6 +69,9 @@ def test_a_bad_json_patch_is_named(shop):
         ({"op": "frob", "path": "/spec"}, "not a valid RFC 6902"),
         ({"op": "add", "path": "/spec/replicsa", "value": 1}, "replicsa"),
         ({"op": "replace", "path": "/metadata/name", "value": "other"}, "may not change"),
-        ({"op": "add", "path": "/spec/selector/matchLabels", "value": {}}, "cannot replace"),
+        (
+            {"op": "add", "path": "/spec/selector/matchExpressions", "value": [{"key": "app", "operator": "Exists"}]},
+            "cannot replace",
+        ),
     ):
         assert expected in shop.refused(**target, json_patch=[operation], on_immutable="replace")

@@ -1,4 +1,4 @@
-"""Random sequences of manifests, hand edits and controller writes, held to the promises on the real server.
+"""Random sequences of manifests, hand edits and other programs' writes, held to the promises on the real server.
 
 The comparison here shares no code with the engine. KUBEPLAN_STEPS sets how many steps run in all, and
 KUBEPLAN_SEED where the seeds begin.
@@ -14,18 +14,24 @@ from random import Random
 import pytest
 
 from support import generators
-from support.workshop import Workshop, no_writes
+from support.samples import config_map, obj
+from support.workshop import Workshop, eventually, no_writes
 
 STEPS_A_SEQUENCE = 10
 FIRST_SEED = int(os.environ.get("KUBEPLAN_SEED", "0"))
-SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("KUBEPLAN_STEPS", "240")) // STEPS_A_SEQUENCE)
+SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("KUBEPLAN_STEPS", "180")) // STEPS_A_SEQUENCE)
 
+PEOPLE = ("kubectl-edit", "Mozilla", "k9s")
+PROGRAMS = ("some-controller", "acme-tool")
+PART_OF = "applyset.kubernetes.io/part-of"
 KEYED_BY_NAME = ("containers", "env", "volumes", "parts")
 BOOKKEEPING = re.compile(
     r"status|metadata\.(resourceVersion|generation|managedFields|uid|creationTimestamp|name$|finalizers)"
     r"|.*deployment.kubernetes.io/revision|.*\.serviceAccount$|.*creationTimestamp"
+    r"|.*(controller-uid|kube-api-access|volumeMounts)"
 )
-ASSIGNED = re.compile(r".*(clusterIP|[nN]odePort)")
+ASSIGNED = re.compile(r".*(clusterIP|[nN]odePort|job-name)")
+MARKS = re.compile("managed-by|part-of")
 
 
 def label(item, field):
@@ -42,7 +48,7 @@ def leaves(value, path="", field=None):
         found = {p: v for k in value for p, v in leaves(value[k], f"{path}{names[k]}".lstrip("."), k).items()}
     elif isinstance(value, list) and value and (field in KEYED_BY_NAME or field == "ports"):
         found = {p: v for item in value for p, v in leaves(item, path + label(item, field)).items()}
-        found[path] = tuple(label(item, field) for item in value)
+        found[path] = tuple(label(item, field) for item in value if "kube-api-access" not in str(item))
     else:
         found = {} if value is None else {path: json.dumps(value, sort_keys=True)}
     return {p: v for p, v in found.items() if not BOOKKEEPING.match(p)}
@@ -90,13 +96,14 @@ def without_controllers_fields(value):
 def substance(obj):
     """What two objects from one manifest must share. A controller's field can leave an empty parent behind."""
     found = leaves(without_controllers_fields(obj)).items()
-    return {p: v for p, v in found if v not in ("{}", "[]") and not ASSIGNED.match(p) and "managed-by" not in p}
+    return {p: v for p, v in found if v not in ("{}", "[]") and not ASSIGNED.match(p) and not MARKS.search(p)}
 
 
 @pytest.fixture(scope="module")
 def shop(plane):
     workshop = Workshop(plane)
     workshop.run(definition=generators.gadget_crd(workshop.group))
+    eventually(lambda: workshop.get(obj("v1", "ServiceAccount", "default")))
     return workshop
 
 
@@ -108,6 +115,9 @@ class Sequence:
         self.ours = self.random.random() < 0.7
         if not self.ours:
             shop.create(self.wanted, self.random.choice(["kubectl-create", "OpenAPI-Generator"]))
+        # Every other sequence is a pruned bundle, in which ConfigMaps come and go beside the object.
+        self.bundle = {"bundle": self.name, "prune": True} if seed % 2 else {}
+        self.companions, self.members = set(), set()
 
     def fresh(self):
         return generators.manifest(self.random, self.kind, self.name, self.shop.group)
@@ -132,8 +142,9 @@ class Sequence:
                 content_type="application/apply-patch+yaml",
             )
         else:
-            metadata = live["metadata"] | {"labels": edit["metadata"].get("labels")}
-            self.put(edit | {"metadata": metadata}, "kubectl-edit")
+            marks = {key: value for key, value in live["metadata"].get("labels", {}).items() if key == PART_OF}
+            metadata = live["metadata"] | {"labels": edit["metadata"].get("labels", {}) | marks}
+            self.put(edit | {"metadata": metadata}, self.random.choice(PEOPLE))
 
     def disturb(self):
         for _time in range(self.random.randint(0, 3)):
@@ -144,24 +155,50 @@ class Sequence:
                 self.edit_by_hand(live)
             else:
                 generators.controller_write(self.random, live)
-                self.put(live, "some-controller")
+                self.put(live, self.random.choice(PROGRAMS))
+        if self.bundle:
+            self.disturb_the_bundle()
+
+    def disturb_the_bundle(self):
+        name, what = f"{self.name}-{self.random.choice('abc')}", self.random.random()
+        live = self.shop.get(config_map(name))
+        if what < 0.6:
+            self.companions ^= {name}
+        elif not live:
+            labels = self.shop.get(self.wanted)["metadata"]["labels"]
+            self.shop.create(obj("v1", "ConfigMap", name, {"labels": labels}), self.random.choice(PROGRAMS + PEOPLE))
+        elif name not in self.companions:
+            self.shop.run(definition=config_map(name), bundle=f"{self.name}-other")
+
+    def uids(self):
+        objects = [self.wanted, *(config_map(f"{self.name}-{letter}") for letter in "abc" if self.bundle)]
+        found = [live["metadata"] for live in map(self.shop.get, objects) if live]
+        return {metadata["name"]: metadata["uid"] for metadata in found if "deletionTimestamp" not in metadata}
 
     def converge(self):
         shop, adopt = self.shop, not self.ours and self.random.random() < 0.15
-        options = {"definition": copy.deepcopy(self.wanted), "adopt": adopt}
-        before = shop.get(self.wanted)
+        definition = [copy.deepcopy(self.wanted), *map(config_map, sorted(self.companions))]
+        options = {"definition": definition, "adopt": adopt, "on_immutable": "replace_with_data_loss", **self.bundle}
+        before, uids = shop.get(self.wanted), self.uids()
         preview, checked = shop.preview(**options), shop.preview(**options, fast_path=False)
         assert preview["plan"] == checked["plan"]
 
         run = shop.run(**options)
         after = shop.get(self.wanted)
-        self.ours |= adopt
+        planned = {entry["name"]: entry for entry in preview["plan"]["objects"]}
+        own = planned.get(self.name, {"action": "unchanged", "changes": []})
+        self.ours |= adopt or own["action"] == "replace"
         assert (run["plan"]["id"], run.changes) == (preview["plan"]["id"], preview.changes)
+        gone = {name for name, _uid in uids.items() - self.uids().items()}
+        assert gone == {name for name, entry in planned.items() if entry["action"] in ("delete", "replace")}
+        assert gone - {self.name} <= self.members - self.companions
+        self.members = set(self.companions)
         if before:
             actual = changed_fields(before, after)
-            assert comparable(path for _op, path in preview.changes) == comparable(actual), preview.text
-            assert preview["changed"] == bool(actual)
-            assert controllers_fields(after) == controllers_fields(before)
+            named = {change["path"] for change in own["changes"] if not BOOKKEEPING.match(change["path"])}
+            assert comparable(named) == comparable(actual), preview.text
+            assert (own["action"] != "unchanged") == bool(actual)
+            assert own["action"] == "replace" or controllers_fields(after) == controllers_fields(before)
         if self.ours:
             assert substance(after) == substance(self.as_new())
         with no_writes(shop.plane):

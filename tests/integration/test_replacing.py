@@ -36,7 +36,18 @@ def pod(**container):
     return obj("v1", "Pod", "once", spec=pod_template("once", **container)["spec"])
 
 
+def with_sidecar(wanted):
+    return wanted | {"spec": {"containers": [*wanted["spec"]["containers"], {"name": "logs", "image": "logs:1"}]}}
+
+
+def indexed(completions):
+    return job() | {"spec": job()["spec"] | {"completionMode": "Indexed", "completions": completions, "suspend": True}}
+
+
 CASES = {
+    "spec.containers is": (pod(), with_sidecar(pod())),
+    "spec.completions": (indexed(3), indexed(5)),
+    "spec.clusterIPs[0] is": (service(clusterIP="None"), service(type="LoadBalancer")),
     "spec.selector": (deployment(), relabelled()),
     "spec.template": (job(), job(image="shop:2")),
     "spec.serviceName": (stateful_set("a"), stateful_set("b", image="shop:2")),
@@ -61,6 +72,37 @@ def test_an_immutable_change_is_refused_and_replaced_on_request(shop, field):
     assert f"-/+ {first['kind']}" in preview.text
     assert preview.changes
     assert shop.get(second)["metadata"]["uid"] != uid
+
+
+def test_a_replacement_names_just_what_the_new_object_will_differ_in(shop):
+    def migration(version):
+        wanted = job(image=f"shop:{version}")
+        for metadata in (wanted["metadata"], wanted["spec"]["template"]["metadata"]):
+            metadata["labels"] = {"app": "migrate", "version": version}
+        return wanted
+
+    shop.run(definition=migration("1"))
+    shop.edit(job(), {"metadata": {"annotations": {"seen": "yes"}}}, "some-operator")
+
+    preview = shop.converge(definition=migration("latest"), on_immutable="replace")
+
+    assert preview.changes == {
+        ("remove", "metadata.annotations.seen"),
+        ("update", "metadata.labels.version"),
+        ("update", "spec.template.metadata.labels.version"),
+        ("update", "spec.template.spec.containers[name=app].image"),
+        ("update", "spec.template.spec.containers[name=app].imagePullPolicy"),
+    }
+
+
+def test_a_pod_is_replaced_along_with_the_new_account_that_it_needs(shop):
+    shop.run(definition=[obj("v1", "ServiceAccount", "default"), pod()])
+    moved = pod() | {"spec": pod()["spec"] | {"serviceAccountName": "runner"}}
+    typo = moved | {"spec": moved["spec"] | {"restartPolicy": "Often"}}
+    account = obj("v1", "ServiceAccount", "runner")
+
+    assert "restartPolicy" in shop.refused(definition=[typo, account], on_immutable="replace")
+    assert shop.converge(definition=[moved, account], on_immutable="replace").actions["Pod once"] == "replace"
 
 
 def test_a_transition_rule_counts_whatever_its_message(shop):

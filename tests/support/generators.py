@@ -1,4 +1,4 @@
-"""Random manifests, hand edits and controller writes. Controllers write only names that begin with ctl."""
+"""Random manifests, hand edits and other programs' writes. Those programs write only names that begin with ctl."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Callable
 from random import Random
 from typing import Any
 
-from support.samples import ANYTHING, RBAC, Json, crd, deployment, fields, obj
+from support.samples import ANYTHING, RBAC, Json, crd, deployment, fields, job, obj, pod_template, volume_claim
 
 SECRET_WORD = "hush-hush"
 _WORDS = ["a", "b", "c", "", "1", "true", "two\nlines", "\u00e9\U0001f680", "{{ x }}"]
@@ -73,9 +73,38 @@ def _deployment(random: Random, _group: str) -> Json:
     )
     spec = some(random, strategy=lambda: choice(strategies), minReadySeconds=lambda: choice([0, 3]))
     wanted = deployment("x", {"replicas": 0, **spec}, pod, **_container(random))
+    if random.random() < 0.2:
+        wanted["spec"]["selector"] = {"matchExpressions": [{"key": "app", "operator": "Exists"}]}
     if random.random() < 0.3:
         wanted["spec"]["template"]["spec"]["containers"].insert(choice([0, 1]), {"name": "side", **_container(random)})
     return wanted
+
+
+def _job(random: Random, _group: str) -> Json:
+    wanted = job("x", **_container(random))
+    # Suspended, so that it starts no Pods.
+    wanted["spec"].update(suspend=True, **some(random, backoffLimit=lambda: random.choice([1, 2])))
+    return wanted
+
+
+def _pod(random: Random, _group: str) -> Json:
+    spec = some(
+        random,
+        volumes=lambda: named(random, lambda: random.choice([{"emptyDir": {}}, {"configMap": {"name": "c"}}])),
+        nodeSelector=lambda: texts(random, ["a", "b"]),
+        tolerations=lambda: [{"key": word, "operator": "Exists"} for word in words(random)],
+    )
+    return obj("v1", "Pod", "x", spec=pod_template("x", spec, **_container(random))["spec"])
+
+
+def _claim(random: Random, _group: str) -> Json:
+    spec = some(
+        random,
+        storageClassName=lambda: random.choice(["slow", "fast"]),
+        volumeMode=lambda: random.choice(["Block", "Filesystem"]),
+        resources=lambda: {"requests": {"storage": random.choice(["1024Mi", "2Gi"])}},
+    )
+    return volume_claim("x", **spec)
 
 
 def _service(random: Random, _group: str) -> Json:
@@ -157,6 +186,9 @@ _MAKERS = {
     "Service": _service,
     "Deployment": _deployment,
     "Gadget": _gadget,
+    "Job": _job,
+    "Pod": _pod,
+    "PersistentVolumeClaim": _claim,
 }
 KINDS = tuple(_MAKERS)
 
@@ -174,7 +206,7 @@ def blend(random: Random, base: Any, other: Any, share: float = 0.3) -> Any:
         return other if random.random() < share or isinstance(base, list) else base
     blended = {}
     for key in {**base, **other}:
-        if key in ("livenessProbe", "strategy") or key not in base or key not in other:
+        if key in ("livenessProbe", "strategy", "selector") or key not in base or key not in other:
             side = other if random.random() < share else base
             blended.update({key: side[key]} if key in side else {})
         else:

@@ -137,9 +137,11 @@ class _Differ:
         if old != new and sorted(old) == sorted(new):
             self._note(path, before, after, author)
             return
+        # Sensitive values all look alike here, so items that hold them are compared even when they line up.
+        skipped = None if has_hidden(before) else "equal"
         # Aligning the lists makes one inserted item one change, not a change to each item after it.
         for tag, old_from, old_to, new_from, new_to in align(old, new):
-            for i, j in () if tag == "equal" else zip_longest(range(old_from, old_to), range(new_from, new_to)):
+            for i, j in () if tag == skipped else zip_longest(range(old_from, old_to), range(new_from, new_to)):
                 member = claims.item(Key([(WHOLE_ITEM, old[i])])) if i is not None else UNCLAIMED
                 left, right = (ABSENT if i is None else before[i]), (ABSENT if j is None else after[j])
                 first = len(self.changes)

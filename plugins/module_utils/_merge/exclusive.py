@@ -1,9 +1,13 @@
-"""Fields of built-in kinds that cannot stand beside a sibling, and so must go whoever owns them."""
+"""Fields that cannot stand beside a sibling. The common ones are listed, for previews that can have no dry run."""
 
 from __future__ import annotations
 
-from .._core.paths import Key, Path
-from .._core.values import Json, without
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from .._core.paths import Key, Path, remove_all, value_at
+from .._core.values import ABSENT, Json, clone, without
+from .._ownership.managers import Manager
 
 _HANDLERS = ("exec", "httpGet", "tcpSocket", "grpc", "sleep")
 _ONE_OF = {
@@ -19,6 +23,31 @@ _BY_TYPE = {
     "appArmorProfile": ("localhostProfile", "Localhost"),
 }
 _MIRRORS = (("serviceAccountName", "serviceAccount"), ("serviceAccount", "serviceAccountName"))
+
+
+class Sibling(NamedTuple):
+    """An undeclared field that stays in a map in which the manifest sets something new."""
+
+    # The new values.
+    beside: list[Any]
+    # Those with whom its removal would conflict.
+    rivals: list[Manager]
+
+
+def without_fields(obj: Json, paths: Iterable[Path]) -> Json:
+    copy: Json = clone(obj)
+    for path in paths:
+        remove_all(copy, path)
+    return copy
+
+
+def with_field(obj: Json, path: Path, value: Any) -> Json:
+    """A copy with the value, or ABSENT, at a path that ends in a field's name."""
+    copy = without_fields(obj, [path])
+    parent = value_at(copy, path[:-1])
+    if isinstance(parent, dict) and value is not ABSENT:
+        parent[path[-1]] = value
+    return copy
 
 
 def displaced(path: Path, declared: Json, live: Json, target: Json) -> list[str]:

@@ -14,11 +14,11 @@ from .._ownership.claims import UNCLAIMED, WHOLE_ITEM, Claims, format_item_key
 from .._ownership.ignored import Patterns, descend, graft
 from .._ownership.managers import Manager, Role
 from .._ownership.shapes import OPEN_MAPS, Shape
-from .._ownership.sweep import Sweep
-from .exclusive import displaced, without_stale_node_ports
+from .._ownership.sweep import Sweep, is_always_kept
+from .exclusive import Sibling, displaced, without_fields, without_stale_node_ports
 
 # The server keeps these out of managedFields.
-_UNTRACKED = {("apiVersion",), ("kind",), ("metadata", "name"), ("metadata", "namespace"), LAST_APPLIED_PATH}
+UNTRACKED = {("apiVersion",), ("kind",), ("metadata", "name"), ("metadata", "namespace"), LAST_APPLIED_PATH}
 
 # A value of the target, and our claim on it in managedFields' form (None for no claim).
 _Laid = tuple[Any, Any]
@@ -31,7 +31,7 @@ class Reconciliation:
     sweep: Sweep
     yield_conflicts: bool = False
     conflicts_with_anyone: bool = False
-    # The object is not ours.
+    # Whether what another applier holds at the declared value is left unclaimed.
     shared: bool = False
 
     target: Json = field(default_factory=dict)
@@ -39,6 +39,7 @@ class Reconciliation:
     fields: Json = field(default_factory=dict)
     conflicts: list[tuple[Path, Manager]] = field(default_factory=list)
     duplicates: list[Path] = field(default_factory=list)
+    siblings: dict[Path, Sibling] = field(default_factory=dict)
 
     @property
     def shape(self) -> Shape:
@@ -51,6 +52,21 @@ class Reconciliation:
         if self.shape.built_in and declared.get("kind") == "Service":
             self.target = without_stale_node_ports(declared, self.target)
         return self
+
+    def remove_siblings(self, paths: list[Path]) -> None:
+        self.target = without_fields(self.target, paths)
+        self.conflicts += [(path, rival) for path in paths for rival in self.siblings[path].rivals[:1]]
+
+    def _rivals(self, claims: Claims) -> list[Manager]:
+        return [m for m in claims.managers() if m.protects or (self.conflicts_with_anyone and m.role is not Role.US)]
+
+    def _note_siblings(
+        self, target: Json, new: list[Any], declared: Json, claims: Claims, path: Path, ignored: Patterns
+    ) -> None:
+        for name in sorted(target.keys() - declared.keys() - OPEN_MAPS):
+            rivals, place = self._rivals(claims.field(name)), (*path, name)
+            if not (is_always_kept(place) or descend(ignored, name, None) or (rivals and self.yield_conflicts)):
+                self.siblings[place] = Sibling(new, rivals)
 
     def _visit(self, live: Any, declared: Any, claims: Claims, path: Path, ignored: Patterns) -> _Laid:
         if ignored and () in ignored:
@@ -68,11 +84,7 @@ class Reconciliation:
     def _atomic(self, live: Any, declared: Any, claims: Claims, path: Path) -> _Laid:
         if same(live, declared) or (self.shape.built_in and same_quantity(path, declared, live)):
             return live, _claim_if_held(claims) if declared == [] or self._is_anothers(claims) else {}
-        rivals = [
-            manager
-            for manager in claims.managers()
-            if manager.protects or (self.conflicts_with_anyone and manager.role is not Role.US)
-        ]
+        rivals = self._rivals(claims)
         filled = rivals or any(manager.role is Role.AMBIGUOUS for manager in claims.managers())
         if live is ABSENT or not filled:
             return declared, {}
@@ -102,13 +114,17 @@ class Reconciliation:
                 claim = inner.ours() if () in patterns else None
             if after is not before:
                 changed[name] = after
-            if claim is not None and place not in _UNTRACKED and (claim or place != ("metadata",)):
+            if claim is not None and place not in UNTRACKED and (claim or place != ("metadata",)):
                 fields[f"f:{name}"] = claim
         target = held
         if changed:
             target = {name: value for name, value in {**held, **changed}.items() if value is not ABSENT}
             for name in displaced(path, declared, held, target) if path and self.shape.built_in else ():
                 del target[name]
+            # A map or a list that was there before has no say in what may stand beside it.
+            new = [changed[n] for n in declared if n in changed and not isinstance(held.get(n), (dict, list))]
+            if new and not (path and path[-1] in OPEN_MAPS):
+                self._note_siblings(target, new, declared, claims, path, ignored)
         if not target and live is not held and (declared or (self.shape.built_in and path[-1] in OPEN_MAPS)):
             # All of it is ignored, or the server would not store it.
             return live, fields or _claim_if_held(claims)

@@ -49,7 +49,8 @@ def reconcile(
     """`settled` fields are left alone, as ignored ones are."""
     options = owners.options
     sweep = Sweep(owners.shape, owners.ours and not options.keep_undeclared, take_remnants, owners.is_default)
-    pass_over = Reconciliation(sweep, options.conflicts == "yield", options.conflicts_with_anyone, not owners.ours)
+    shared = not (owners.was_ours or options.adopt or options.server_side_apply)
+    pass_over = Reconciliation(sweep, options.conflicts == "yield", options.conflicts_with_anyone, shared)
     return pass_over.run(owners.content, declared, owners.claims, options.ignore_fields + settled)
 
 

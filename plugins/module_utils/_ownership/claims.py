@@ -86,6 +86,10 @@ class Claims:
             claims = claims.item(segment) if isinstance(segment, Key) else claims._kept_field(str(segment))
         return claims
 
+    def extent(self, path: Path) -> Path:
+        """The path up to the atomic map or list that it lies in, if any."""
+        return next((path[:depth] for depth in range(1, len(path)) if self.at(path[:depth]).is_leaf), path)
+
     def _kept_field(self, name: str) -> Claims:
         """Many paths lead through one list, whose items are then indexed only once."""
         if not self.trees:

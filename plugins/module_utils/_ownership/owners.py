@@ -14,6 +14,7 @@ from .._model.options import Options
 from .claims import Claims, parse_item_key, union
 from .managers import NOBODY, Manager, Role, classify, in_helm_release, is_our_entry
 from .shapes import Shape
+from .versions import claim_on, claims_elsewhere
 
 _KEEP_THEIR_CLAIMS = (Role.US, Role.CONTROLLER, Role.RELEASE, Role.UNKNOWN)
 
@@ -70,10 +71,11 @@ class Ownership:
         self.options = options
         self.entries = entries
         self.was_ours = is_ours(live, options.field_manager)
-        self.ours = self.was_ours or options.adopt
+        self.ours = self.was_ours or options.adopt or options.helm_release
+        adopted = self.was_ours or (options.helm_release and not options.adopt)
         with_helm = not self.ours and in_helm_release(live)
         self._managers = [
-            classify(entry, options.field_manager, options.hand_managers, with_helm, self.was_ours) for entry in entries
+            classify(entry, options.field_manager, options.hand_managers, with_helm, adopted) for entry in entries
         ]
         self.claims = Claims(zip(self._managers, map(self._tree, self.entries)))
 
@@ -88,6 +90,20 @@ class Ownership:
         if "f:stringData" in tree and self.shape.built_in:
             return union(tree, {"f:data": tree["f:stringData"]})
         return tree
+
+    def may_hide_claims(self) -> bool:
+        """Whether someone whose fields we remove wrote in an API version that names them otherwise."""
+        return any(
+            entry.get("apiVersion") != self.content["apiVersion"]
+            and not manager.protects
+            and claims_elsewhere(entry.get("fieldsV1") or {}, self.content)
+            for entry, manager in zip(self.entries, self._managers)
+        )
+
+    def credit(self, entry: Json, path: Path) -> None:
+        """Notes that an entry of another API version holds the field that has this path in ours."""
+        manager = self._managers[self.entries.index(entry)]
+        self.claims = Claims([*self.claims.trees, (manager, claim_on(path, value_at(self.content, path)))])
 
     def claims_beside(self, answer: Json | None) -> Claims:
         """These claims, with the list keys that a dry run's answer adds to them."""

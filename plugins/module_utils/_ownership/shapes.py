@@ -90,7 +90,8 @@ class Shape:
         return Key((name, hashable(value)) for name, value in pairs if value is not None)
 
     def is_atomic_map(self, claims: Claims, path: Path, live: Any, declared: Json | None = None) -> bool:
-        if not (claims.is_leaf and live):
+        # An item can be stored empty, if its key is an empty name.
+        if not (claims.is_leaf and (live or (live == {} and isinstance(path[-1], Key)))):
             return False
         if path[-2:-1] == ("metadata",) or path == ("metadata",):
             return False

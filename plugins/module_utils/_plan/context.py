@@ -58,6 +58,8 @@ class Context:
 
     def __post_init__(self) -> None:
         self.dependents = Finder(self.cluster)
+        # What this task creates or changes, as far as it has been planned.
+        self.changing: set[Ref] = set()
         self._planned_schemas: dict[Resource, Json | None] = {}
         self._needing_schema: set[Resource] = set()
         self._lock = threading.Lock()

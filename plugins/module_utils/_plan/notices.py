@@ -24,8 +24,7 @@ def with_notices(context: Context, step: Step, owners: Ownership, reconciliation
     """The step with its note, its warnings and what it leaves undeclared."""
     note = "restarts Pods" if step.action is Action.UPDATE and _restarts_pods(step) else step.note
     warnings, undeclared = list(step.warnings), []
-    if any(change.path == PART_OF_PATH for change in step.changes) and bundle_of(step.live or {}, context.options):
-        warnings.append(f"{step.ref} moves here from another bundle. Remove it from that bundle's input.")
+    warnings += _leaving_a_set(context, step)
     if reconciliation:
         if not owners.ours and any(manager.name == "kubectl-replace" for manager in owners.claims.managers()):
             warnings.append(
@@ -53,6 +52,20 @@ def refuse_conflicts(context: Context, step: Step, reconciliation: Reconciliatio
             [step.manifest.error(problem.format(o), path, owner=o, reason="Conflict") for path, o in conflicts]
         )
     _check_earlier_tasks(context, step, reconciliation)
+
+
+def _leaving_a_set(context: Context, step: Step) -> list[str]:
+    live, changed = step.live or {}, {change.path for change in step.changes}
+    if bundle_of(live, context.options):
+        moved = f"{step.ref} moves here from another bundle. Remove it from that bundle's input."
+        return [moved] if PART_OF_PATH in changed else []
+    if not (dig(live, *PART_OF_PATH) and changed & {PART_OF_PATH, MANAGED_BY_PATH}):
+        return []
+    taken = (
+        f"{step.ref} is taken over from the ApplySet {printable(dig(live, *PART_OF_PATH))}, which kubectl or another "
+        "tool keeps. Remove it from that set's manifests, or the next apply there takes it back and may prune it."
+    )
+    return [taken]
 
 
 def _restarts_pods(step: Step) -> bool:
@@ -88,7 +101,7 @@ def _check_earlier_tasks(context: Context, step: Step, reconciliation: Reconcili
 
 
 def _undeclared(context: Context, step: Step, owners: Ownership, spared: list[Path]) -> list[Change]:
-    """The leaves that people and earlier tools added and that stay, less the defaults that their writes own too."""
+    """The leaves that stay though no known controller set them, less the defaults that their writers own too."""
     lean = context.secrets.learn_and_hide(owners.lean)
     inside = Touched([Change("remove", path, ABSENT, ABSENT) for path in spared])
     leaving = Touched(step.changes)

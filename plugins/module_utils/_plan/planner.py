@@ -121,7 +121,17 @@ class _Planner:
 
     def _plan_each(self, manifests: Sequence[Manifest], plan: Callable[[Manifest], Step]) -> None:
         context = self._context
-        for manifest, step in zip(manifests, attempt_all(plan, manifests, context.cluster.concurrency)):
+        known = len(context.changing)
+        steps = attempt_all(plan, manifests, context.cluster.concurrency)
+        context.changing |= {step.ref for step in steps if isinstance(step, Step) and step.changed and not step.removes}
+        if len(context.changing) > known:
+            # Admission may accept an object once another has changed, which was not known a moment ago.
+            refused = [index for index, step in enumerate(steps) if _may_be_lifted(step)]
+            for index, step in zip(
+                refused, attempt_all(plan, [manifests[i] for i in refused], context.cluster.concurrency)
+            ):
+                steps[index] = step
+        for manifest, step in zip(manifests, steps):
             if isinstance(step, UnreachableError):
                 raise step
             if isinstance(step, KubeplanError):
@@ -203,6 +213,10 @@ def _select(context: Context) -> list[Manifest]:
         raise KubeplanError(f"Deleting every matching {resource.kind} needs namespace.")
     found = cluster.list(resource, options.namespace or "", labels=",".join(options.label_selectors))
     return [Manifest(resource, ref_of(live), live, position=position) for position, live in enumerate(found)]
+
+
+def _may_be_lifted(step: Step | KubeplanError) -> bool:
+    return isinstance(step, KubeplanError) and "status" in step.details
 
 
 def _note_effects(context: Context, step: Step) -> None:

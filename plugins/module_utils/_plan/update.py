@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 from .._cluster.answers import ApiError
 from .._cluster.writes import JSON_PATCH, Patch
@@ -18,6 +19,7 @@ from .._merge.reconcile import Reconciliation
 from .._merge.targets import Target, build_target
 from .._model.change import KNOWN_AFTER_APPLY, Change
 from .._model.manifest import Manifest
+from .._model.options import Mode
 from .._model.step import Action, Claim, Step, Verified
 from .._ownership.marks import marked
 from .._ownership.owners import in_current_version, new_entry, stored_entries
@@ -25,10 +27,12 @@ from .._schema.decoding import decodes_to, only_lacks_fields
 from .._schema.defaults import with_defaults
 from .context import Context
 from .notices import refuse_conflicts, with_notices
-from .replace import immutable_fields, plan_replace, silently_undone
+from .replace import plan_replace
+from .verify.exclusive import ruled_out
+from .verify.immutable import faults_as_new, fields_at_fault, immutable_faults, silently_undone
 from .verify.local_checks import check_locally
-from .verify.probes import rewritten_at_creation
-from .verify.refusals import explain, unverified_warnings, waits_for_the_plan
+from .verify.probes import credit_other_versions, rewritten_at_creation
+from .verify.refusals import Fault, explain, faults_in, unverified_warnings, waits_for_the_plan
 
 # Some other built-in kinds keep whatever generation a client gave them.
 _WORKLOAD_GROUPS = ("apps", "batch")
@@ -47,6 +51,8 @@ class _Update:
         self.live = live
         self.stored = stored
         self.owners = context.ownership(self.resource, live)
+        if live is stored and context.options.mode is Mode.MANAGED and self.owners.may_hide_claims():
+            credit_other_versions(context, manifest, live, self.owners)
         self.declared = marked(manifest.body, live, context.options)
         self.unchanged = Step(manifest, live=live, expected=live)
         # The patch that was last dry-run.
@@ -86,17 +92,49 @@ class _Update:
         try:
             answer = self._dry_run_with_fallbacks(self.stored)
         except ApiError as error:
-            if error.status == 422 and self._settles(self._diff(self.target.content)):
-                return self._plan_changes()
-            return self._refused(error)
+            return self._invalid(error, self.stored) if faults_in(error) else self._refused(error)
         return self._compare(answer)
 
-    def _settles(self, changes: list[Change]) -> bool:
-        """Takes out of the target the changes that would only undo what a webhook did when the object was created."""
+    def _invalid(self, error: ApiError, stored: Json) -> Step:
+        """The manifest may yet be right: the cause can be admission, an undeclared field or an immutable one."""
+        context, manifest, target = self.context, self.manifest, self.target.content
+        faults, intended, reconciliation = faults_in(error), self._diff(target), self.target.reconciliation
+        if self._settles(intended, refused=True):
+            return self._plan_changes()
+        static = faults_as_new(context, manifest, target, faults)
+        if static is None:
+            return self._refused(error)
+        faults_of = partial(self._faults_of, stored)
+        if static and reconciliation and (paths := ruled_out(target, reconciliation.siblings, faults, faults_of)):
+            reconciliation.remove_siblings(paths)
+            self.target = Target(reconciliation.target, reconciliation)
+            return self._plan_changes()
+        if immutable := immutable_faults(context, manifest, target, faults, static):
+            fields = fields_at_fault(immutable, intended, self.owners.content, target, faults_of)
+            step = replace(self.unchanged, fingerprint=self._fingerprint(intended))
+            return plan_replace(context, step, fields, intended)
+        return self._refused(error)
+
+    def _faults_of(self, stored: Json, target: Json) -> set[Fault]:
+        patch = patch_to(content(stored, self.resource.has_status), target)
+        try:
+            self.context.cluster.dry_run.patch(self.resource, stored, patch, self.context.options.author)
+        except ApiError as error:
+            if error.is_race_on(self.manifest.ref.name):
+                raise
+            return faults_in(error) or {("", error.reason)}
+        return set()
+
+    def _settles(self, changes: list[Change], refused: bool = False) -> bool:
+        """Takes out of the target the changes that would only undo what admission did when the object was created."""
         if self.settled or not self.target.reconciliation:
             return False
-        untouched = [change for change in changes if self.owners.claims.at(field_of(change.path)).ours() is not None]
-        self.settled = rewritten_at_creation(self.context, self.manifest, self.live, self.target.content, untouched)
+        claims = self.owners.claims
+        fields = {claims.extent(field_of(change.path)) for change in changes}
+        untouched = {field for field in fields if claims.at(field).ours() is not None}
+        self.settled = rewritten_at_creation(
+            self.context, self.manifest, self.live, self.target.content, untouched, refused
+        )
         if self.settled:
             self.target = self._build_target()
         return bool(self.settled)
@@ -105,10 +143,10 @@ class _Update:
         try:
             return self._dry_run(stored)
         except ApiError as error:
-            reconciliation = self.target.reconciliation
+            sweep = self.target.reconciliation.sweep if self.target.reconciliation else None
             if error.status == 415 and self.target.strategic and "merge" in self.context.options.merge_types:
                 self.target.strategic = None
-            elif error.status == 422 and reconciliation and reconciliation.sweep.left_remnants:
+            elif error.status == 422 and sweep and sweep.left_remnants and not sweep.take_remnants:
                 # What others left inside something that we dropped is not valid alone.
                 self.target = self._build_target(take_remnants=True)
             else:
@@ -139,11 +177,6 @@ class _Update:
         context, manifest = self.context, self.manifest
         if error.is_race_on(manifest.ref.name) and not waits_for_the_plan(context, manifest, error):
             raise error
-        intended = self._diff(self.target.content)
-        if fields := immutable_fields(context, manifest, error, intended):
-            return plan_replace(
-                context, replace(self.unchanged, fingerprint=self._fingerprint(intended)), fields, intended
-            )
         depends = waits_for_the_plan(context, manifest, error)
         if not (depends or error.is_dry_run_refused or error.is_not_permitted):
             raise explain(context, manifest, error) from None
@@ -160,7 +193,7 @@ class _Update:
         lost = [] if self.target.strategic else [change for change in intended if change.path not in touched]
         if self._settles(taken):
             return self._plan_changes()
-        undone, warnings = silently_undone(self.context, self.unchanged, self.target.content, lost)
+        undone, warnings = silently_undone(self.context, self.manifest, self.live, self.target.content, lost)
         step = replace(self.unchanged, fingerprint=self._fingerprint(taken, effective), warnings=tuple(warnings))
         if undone:
             return plan_replace(self.context, step, undone, intended, undone=True)
@@ -241,14 +274,17 @@ class _Update:
         return metadata.get("resourceVersion")
 
     def _with_claim(self, step: Step, reconciliation: Reconciliation) -> Step:
-        if self.owners.ours and not self.owners.was_ours and not step.changed:
+        options = self.context.options
+        if options.adopt and not self.owners.was_ours and not step.changed:
             # The annotation is there already, but was copied from another object.
-            marking = Change("add", MANAGED_BY_PATH, ABSENT, self.context.options.field_manager)
+            marking = Change("add", MANAGED_BY_PATH, ABSENT, options.field_manager)
             step = replace(step, action=Action.UPDATE, fingerprint="adopt", changes=(marking,))
         if step.changed and reconciliation.sweep.thorough:
             step = self._without_last_applied(step)
         released = reconciliation.sweep.removed
-        if step.changed or self.owners.recorded(reconciliation.fields, released):
+        # Helm's own entry serves as the record of what a release that is taken over declared.
+        records = self.owners.was_ours or not options.helm_release
+        if step.changed or (records and self.owners.recorded(reconciliation.fields, released)):
             return replace(step, claim=Claim(self.declared, tuple(released)))
         return step
 

@@ -13,6 +13,10 @@ from ..._core.values import Json, clone, dig
 from ..._model.manifest import Manifest
 from ..._schema.validate import Problem, validate
 from ..context import Context
+from .dependencies import awaits_a_change, may_consult_others
+
+# A refusal's field and reason. Its message is left out, since that quotes values.
+Fault = tuple[str, str]
 
 _LONGEST_VALUE = 80
 _LONGEST_MESSAGE = 600
@@ -29,6 +33,12 @@ _NOT_FOUND = {
 }
 _NAMESPACE_POLICY = re.compile("violates PodSecurity|(exceeded|failed) quota|(usage|ratio) per ")
 _WEBHOOK_SERVICE = re.compile(r"https://([\w-]+)\.([\w-]+)\.svc")
+
+
+def faults_in(error: ApiError) -> set[Fault]:
+    """What the server's own validation found. A policy's veto is none of it, whatever it says."""
+    causes = error.causes if error.status == 422 and not error.is_from_admission else []
+    return {(cause.get("field") or "", cause.get("reason") or "") for cause in causes}
 
 
 def cause_path(cause: Json) -> Path:
@@ -96,8 +106,15 @@ def missing_prerequisite(manifest: Manifest, error: ApiError) -> Ref | None:
 
 
 def unverified_warnings(manifest: Manifest, error: ApiError) -> tuple[str, ...]:
-    cause = "is not answering" if error.is_webhook_down else "refuses dry runs" if error.is_dry_run_refused else ""
-    return (f"{manifest.ref} was checked against its schema only, since a webhook {cause}.",) if cause else ()
+    if error.is_webhook_down or error.is_dry_run_refused:
+        cause = "a webhook is not answering" if error.is_webhook_down else "a webhook refuses dry runs"
+    elif may_consult_others(error) and not (
+        missing_prerequisite(manifest, error) or _NAMESPACE_POLICY.search(error.message)
+    ):
+        cause = "the server refuses it until another object of this run is written"
+    else:
+        return ()
+    return (f"{manifest.ref} was checked against its schema only, since {cause}.",)
 
 
 def _crd_was_just_declared(context: Context, manifest: Manifest) -> bool:
@@ -120,6 +137,8 @@ def waits_for_the_plan(context: Context, manifest: Manifest, error: ApiError) ->
         return True
     if error.status == 403 and _NAMESPACE_POLICY.search(error.message):
         return context.changes_policy_of(manifest.ref.namespace)
+    if awaits_a_change(context, manifest, error):
+        return True
     # A controller makes each Namespace's default account a moment after the Namespace.
     missing = missing_prerequisite(manifest, error)
     return bool(

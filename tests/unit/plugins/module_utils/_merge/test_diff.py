@@ -1,6 +1,7 @@
 import pytest
 
 from ansible_collections.kubeplan.core.plugins.module_utils._core.paths import format_path
+from ansible_collections.kubeplan.core.plugins.module_utils._core.sensitive import Hidden
 from ansible_collections.kubeplan.core.plugins.module_utils._merge.diff import diff
 from ansible_collections.kubeplan.core.plugins.module_utils._ownership.claims import UNCLAIMED
 from ansible_collections.kubeplan.core.plugins.module_utils._ownership.shapes import Shape
@@ -25,6 +26,10 @@ def changes(before, after):
 )
 def test_the_leaves_that_differ(before, after, expected):
     assert changes(before, after) == expected
+
+
+def test_sensitive_items_that_look_alike_are_still_compared():
+    assert changes([Hidden("a"), Hidden("b")], [Hidden("a"), Hidden("c")]) == ["update a[1]"]
 
 
 @pytest.mark.parametrize("values", [1, 2, 6000])
