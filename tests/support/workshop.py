@@ -91,7 +91,9 @@ class Workshop:
         self.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.namespace}})
 
     def run(self, *, check: bool = False, fails: bool | None = False, fast_path: bool = True, **options: Any) -> Result:
-        params = self._params(MANAGED_SPEC, options)
+        """`null` lists the options that the task gives as null."""
+        null = options.pop("null", [])
+        params = {**self._params(MANAGED_SPEC, options), "_null": null}
         run = Run(self.environ, check, diff=True, progress=self.progress.append, memory=list(self.memory or ()))
         run.whole_run_previewed, run.memory_key = self._previewed, "key"
 

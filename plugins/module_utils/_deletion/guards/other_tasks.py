@@ -10,7 +10,7 @@ _ESCAPE = "If the deletion is meant, set apply: true."
 
 def objection(candidate: Candidate) -> Objection | None:
     options = candidate.options
-    if candidate.cause is not Cause.PRUNE or options.state != "present" or options.supersedes:
+    if candidate.cause is not Cause.PRUNE or options.state != "present":
         return None
     if options.repeats_bundle:
         return Objection(
@@ -18,7 +18,7 @@ def objection(candidate: Candidate) -> Objection | None:
             "each item of this loop has the same bundle, and would prune the others' objects. "
             "Pass all the input to one task, as a list, or give each item its own bundle.",
         )
-    if candidate.declared_earlier:
+    if candidate.declared_earlier and not options.supersedes:
         problem = "an earlier task of this run declared this object, and this task would prune it."
         return Objection(Answer.REFUSE, f"{problem} Give each task its own bundle. {_ESCAPE}")
     return None
