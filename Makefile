@@ -1,6 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
-TESTS ?= $(wildcard tests/unit tests/integration)
+TESTS ?= tests/unit tests/integration
 WORKERS ?= 2
 # The interpreters of `make matrix` come from conda-forge unless these name others.
 OLDEST_PYTHON ?= $$($(VENV)/bin/python -m support.conda 3.9)
@@ -47,6 +47,7 @@ lint: setup
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
+	$(VENV)/bin/lint-imports --no-cache
 	$(VENV)/bin/ansible-lint
 	$(VENV)/bin/antsibull-changelog lint
 	$(VENV)/bin/python tools/reference.py --check

@@ -205,14 +205,16 @@ options:
             description: The expected C(metadata.uid).
             type: str
   reveal_secrets:
-    description: Return a Secret's values, and those of O(sensitive_fields), in RV(result). They show nowhere else.
+    description:
+      - Return a Secret's values, and those of O(sensitive_fields), in RV(result). They show nowhere else.
+      - The default is V(false), or V(true) under O(compat).
     type: bool
-    default: false
   diff_format:
-    description: V(plan) puts the plan's text in RV(diff). V(objects) gives C(before) and C(after) instead.
+    description:
+      - V(plan) puts the plan's text in RV(diff). V(objects) gives C(before) and C(after) instead.
+      - The default is V(plan), or V(objects) under O(compat).
     type: str
     choices: [plan, objects]
-    default: plan
   return_objects:
     description:
       - Whether RV(result) holds whole objects, or only their C(apiVersion), C(kind), name and namespace.
@@ -369,9 +371,9 @@ rollback:
   description: The rollback's own plan and outcomes, in the form of RV(plan).
   returned: with RV(rolled_back)
   type: dict
-recorded:
-  description: No value changed, but the task's field manager was recorded on the object.
-  returned: for one object, when that is so
+exists:
+  description: Whether the object that could not be planned is on the cluster.
+  returned: when an object could not be planned
   type: bool
 result:
   description:

@@ -15,6 +15,7 @@ from urllib.parse import quote
 import pytest
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
+from ansible_collections.kubeplan.core.plugins.module_utils._tasks.compat import adapt_options
 from ansible_collections.kubeplan.core.plugins.module_utils._tasks.info import gather
 from ansible_collections.kubeplan.core.plugins.module_utils._tasks.managed import manage
 from ansible_collections.kubeplan.core.plugins.module_utils._tasks.managed_options import managed_options
@@ -98,7 +99,9 @@ class Workshop:
         run.whole_run_previewed, run.memory_key = self._previewed, "key"
 
         def task(params: Json, run: Run) -> Json:
-            return manage(params, run, dataclasses.replace(managed_options(params, run), fast_path=fast_path))
+            return manage(
+                params, run, dataclasses.replace(managed_options(adapt_options(params), run), fast_path=fast_path)
+            )
 
         result = self._checked(perform(task, params, run), fails)
         if self.memory is not None:

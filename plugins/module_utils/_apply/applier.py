@@ -146,7 +146,7 @@ class Applier:
             self._halted.set()
             self._errors.append(outcome.error)
 
-    def _wait(self, steps: Sequence[Step], until: _Until, may_fail: bool = True) -> None:
+    def _wait(self, steps: Sequence[Step], until: _Until, tolerable: bool = True) -> None:
         waiting = {}
         for step in steps:
             current, outcome = self._current(step), self._outcomes[step]
@@ -155,11 +155,10 @@ class Applier:
                 waiting[step] = Awaited(step.resource, step.ref, obj, current.live if current.changed else None)
         try:
             until(list(waiting.values()))
-        except WaitFailedError as error:
-            if not (may_fail and self._goes_on):
-                raise (
-                    type(error)(f"{self._title.capitalize()}: {error}", error.unready) if self._title else error
-                ) from None
+        except WaitFailedError as failure:
+            error = WaitFailedError(self._titled(str(failure)), failure.unready)
+            if not (tolerable and self._goes_on):
+                raise error from None
             for step in (step for step in waiting if step.ref in error.unready):
                 self._outcomes[step] = self._outcomes[step]._replace(error=error)
         finally:
@@ -183,7 +182,7 @@ class Applier:
             with suppress(WaitFailedError):
                 patience = _BACKEND_PATIENCE_SECONDS
                 self._wait(
-                    backends, lambda objects: self._waiter.until_ready(objects, at_most=patience), may_fail=False
+                    backends, lambda objects: self._waiter.until_ready(objects, at_most=patience), tolerable=False
                 )
                 return
             if self._waiter.remaining() > 0:
@@ -191,10 +190,11 @@ class Applier:
         self._wait(backends, self._waiter.until_ready)
 
     def _new_waiter(self) -> Waiter:
-        def progress(line: str) -> None:
-            self._progress(f"{self._title.capitalize()}: {line}" if self._title else line)
+        timeout, sleep = self._options.wait_timeout, self._options.wait_sleep
+        return Waiter(self._cluster, timeout, sleep, lambda line: self._progress(self._titled(line)), self._rules)
 
-        return Waiter(self._cluster, self._options.wait_timeout, self._options.wait_sleep, progress, self._rules)
+    def _titled(self, text: str) -> str:
+        return f"{self._title.capitalize()}: {text}" if self._title else text
 
 
 def _batch(step: Step) -> tuple[Stage, int | None]:

@@ -72,7 +72,7 @@ def _format_segment(segment: Segment) -> str:
 
 
 def _format_key_value(value: Any) -> str:
-    text = scalar_text(value)
+    text = scalar_text(value) if isinstance(value, (str, int, float, list, dict)) else str(value)
     return text if text.isprintable() and "'" not in text and _PLAIN_KEY_VALUE.fullmatch(text) else quote(text)
 
 

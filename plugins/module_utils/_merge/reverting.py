@@ -6,7 +6,7 @@ from typing import Any
 
 from .._core.paths import Path
 from .._core.values import ABSENT, Json, same, without
-from .._ownership.claims import Claims
+from .._ownership.claims import Claims, union
 from .._ownership.shapes import Shape
 
 
@@ -43,12 +43,13 @@ class Reversal:
 
 
 def reverted_entries(field_manager: str, before: list[Json], written: list[Json], now: list[Json]) -> list[Json]:
-    """managedFields as they were, but for the entries that others have changed since the write."""
+    """managedFields as they were, with what others have claimed since the write."""
     entries, after_write = ({_identity(entry): entry for entry in side} for side in (before, written))
     for entry in now:
         theirs = entry.get("manager") != field_manager
         if theirs and not same(without(entry, "time"), without(after_write.get(_identity(entry), {}), "time")):
-            entries[_identity(entry)] = entry
+            earlier = entries.get(_identity(entry), {}).get("fieldsV1") or {}
+            entries[_identity(entry)] = {**entry, "fieldsV1": union(earlier, entry.get("fieldsV1") or {})}
     return list(entries.values())
 
 

@@ -12,6 +12,7 @@ from .._core.objects import Ref
 from .._core.values import ABSENT, Json, canonical
 
 _MOST_PARSED = 256
+_NO_OBJECT = Ref("", "", "", "")
 _COMPACT = json.JSONEncoder(check_circular=False, separators=(",", ":"))
 
 
@@ -46,6 +47,13 @@ class RunMemory:
     def is_planned_only(self, ref: Ref) -> bool:
         """Whether a previewed task would have created the object."""
         return bool(self._last_plan(ref).get("new"))
+
+    def note_reviewed(self, mark: str) -> None:
+        """How far the run has come in the report that it is held to."""
+        self._add("reviewed", _NO_OBJECT, mark)
+
+    def reviewed(self) -> list[str]:
+        return self._records("reviewed", _NO_OBJECT)
 
     def was_changed(self, ref: Ref) -> bool:
         return bool(self._records("changed", ref))

@@ -31,12 +31,12 @@ def test_only_our_write_is_taken_back(before, written, now, expected, overtaken)
     assert list(map(format_path, reversal.overtaken)) == overtaken
 
 
-def test_claims_go_back_too_unless_their_manager_has_written_since():
+def test_claims_go_back_too_and_those_made_since_stay():
     def entries(**fields):
-        return [{"manager": manager, "fieldsV1": tree} for manager, tree in fields.items()]
+        return [{"manager": manager, "fieldsV1": {name: {} for name in tree}} for manager, tree in fields.items()]
 
-    before, written = entries(us="a", person="b", other="c"), entries(us="ab", other="c")
+    before, written = entries(us="a", person="b", other="c"), entries(us="ab")
 
-    assert reverted_entries("us", before, written, entries(us="ab", other="cd")) == entries(
+    assert reverted_entries("us", before, written, entries(us="ab", other="d")) == entries(
         us="a", person="b", other="cd"
     )
