@@ -6,11 +6,12 @@ import stat
 import pytest
 import yaml
 
-from support.playbooks import Playbooks
-from support.roles import engine_options, role
+from support.playbooks import MANAGED, Playbooks
+from support.roles import HERE, Batch, role
 from support.samples import config_map, crd, gadget, obj, secret
 from support.workshop import eventually
 
+BATCH = Batch()
 LIMITS = {
     "plain": ({"cpu": 0.5}, {"default": {"cpu": "500m"}, "defaultRequest": {"cpu": "500m"}}),
     "by part": (
@@ -21,16 +22,27 @@ LIMITS = {
 }
 
 
-@pytest.mark.parametrize(("limits", "expected"), LIMITS.values(), ids=LIMITS)
-def test_a_tenants_limits(shop, limits, expected):
-    shop.converge(**engine_options("tenant_namespace", name=shop.namespace, limits=limits))
+def tenant(**variables):
+    return BATCH.manifests("tenant_namespace", name=HERE, **variables)
+
+
+def account(**variables):
+    return BATCH.manifests("automation_account", name="ci", namespace=HERE, target_namespaces=[HERE], **variables)
+
+
+@pytest.mark.parametrize(("made", "expected"), [(tenant(limits=a), b) for a, b in LIMITS.values()], ids=LIMITS)
+def test_a_tenants_limits(shop, made, expected):
+    shop.converge(**made.options(shop))
     assert shop.get(obj("v1", "LimitRange", "tenant"))["spec"]["limits"] == [{"type": "Container", **expected}]
 
 
+PEOPLE = {"admin_groups": ["editors"], "viewer_users": ["viewer"]}
+FULL = tenant(**PEOPLE, quota={"requests": {"cpu": 1.5}}, allowed_namespaces=["edge"], pod_security="baseline")
+BARE = tenant(quota={}, limits={}, network_policy=False)
+
+
 def test_a_tenant_gains_and_loses_its_parts(shop):
-    people = {"admin_groups": ["editors"], "viewer_users": ["viewer"]}
-    parts = {"quota": {"requests": {"cpu": 1.5}}, "allowed_namespaces": ["edge"], "pod_security": "baseline"}
-    shop.converge(**engine_options("tenant_namespace", name=shop.namespace, **people, **parts))
+    shop.converge(**FULL.options(shop))
     assert shop.get(obj("v1", "ResourceQuota", "tenant"))["spec"]["hard"] == {"requests.cpu": "1500m"}
     peers = shop.get(obj("networking.k8s.io/v1", "NetworkPolicy", "tenant"))["spec"]["ingress"][0]["from"]
     assert peers == [
@@ -42,8 +54,7 @@ def test_a_tenant_gains_and_loses_its_parts(shop):
     eventually(lambda: shop.plane.request("GET", url, user="viewer")[0] == 200)
     assert shop.plane.request("POST", url, config_map("other"), user="viewer")[0] == 403
 
-    bare = {"quota": {}, "limits": {}, "network_policy": False}
-    plan = shop.converge(**engine_options("tenant_namespace", name=shop.namespace, **bare))
+    plan = shop.converge(**BARE.options(shop))
     assert plan["plan"]["summary"]["to_delete"] == 5
     assert ("remove", 'metadata.labels["pod-security.kubernetes.io/enforce"]') in plan.changes
 
@@ -101,10 +112,32 @@ def test_a_reader_previews_a_writer_writes_and_removal_revokes(shop, tmp_path):
     assert f"kubeplan:{home}:reader" not in shop.plane.kubectl("get", "clusterroles,clusterrolebindings", "-o", "name")
 
 
+FIRST_TOKEN, SECOND_TOKEN = account(), account(token_secret="second", read_secrets=True)
+
+
 def test_a_new_token_replaces_the_old_and_secrets_are_read_on_request(shop):
-    account = {"name": "ci", "namespace": shop.namespace, "target_namespaces": [shop.namespace]}
-    shop.converge(**engine_options("automation_account", **account))
-    plan = shop.converge(**engine_options("automation_account", **account, token_secret="second", read_secrets=True))
+    shop.converge(**FIRST_TOKEN.options(shop))
+    plan = shop.converge(**SECOND_TOKEN.options(shop))
     assert (plan.actions["Secret ci-token"], plan.actions["Secret second"]) == ("delete", "create")
     as_account = f"--as=system:serviceaccount:{shop.namespace}:ci"
     assert "second" in shop.plane.kubectl("get", "secrets", "-n", shop.namespace, as_account)
+
+
+def test_the_callers_module_defaults_hold_beside_an_approval(shop, tmp_path):
+    nowhere = {"KUBECONFIG": str(tmp_path / "none")}
+    own = {"kubeconfig": str(shop.plane.kubeconfig()), "field_manager": "caller", "expect_plan": ["0"]}
+    lean = {"name": shop.namespace, "quota": "{{ {'pods': 1, 'services': omit} }}", "limits": "{{ omit }}"}
+    task = role("tenant_namespace", **lean)
+    tasks = [
+        {"block": [task], "rescue": [{"ansible.builtin.meta": "noop"}]},
+        {"block": [task], "rescue": [{"ansible.builtin.meta": "noop"}], "vars": {"kubeplan_plans": []}},
+        {"ansible.builtin.set_fact": {"approved": "{{ tenant_namespace_result.plan.id }}"}},
+        role("tenant_namespace", **lean, expect_plan="{{ approved }}"),
+    ]
+    played = Playbooks(shop.plane, tmp_path).play(tasks, env=nowhere, module_defaults={MANAGED: own})
+    refusals = [result["msg"] for result in played.results if result["failed"]]
+    assert ["expect_plan does not list" in message for message in refusals] == [True, True]
+    quota = shop.get(obj("v1", "ResourceQuota", "tenant"))
+    assert quota["spec"]["hard"] == {"pods": "1"}
+    assert "caller" in {entry["manager"] for entry in quota["metadata"]["managedFields"]}
+    assert shop.get(obj("v1", "LimitRange", "tenant"))["spec"]["limits"][0]["default"]["cpu"] == "500m"

@@ -8,10 +8,11 @@ import pytest
 from support.cert_manager import read_release
 from support.controlplane import Authority, ControlPlane
 from support.playbooks import Playbooks
-from support.roles import engine_options, role
+from support.roles import HERE, Batch, role
 from support.samples import obj
 from support.workshop import Workshop
 
+BATCH = Batch()
 API = "cert-manager.io/v1"
 CERTIFICATE, KEY = Authority().issue("root")
 BUNDLE = base64.b64encode(CERTIFICATE.encode()).decode()
@@ -53,6 +54,10 @@ SOLVERS = {
         {"azuredns": {**AZURE, "managed_identity": {"client_id": "c"}}},
         {"dns01": {"azureDNS": {**IN_AZURE, "managedIdentity": {"clientID": "c"}}}},
     ),
+    "azure identity of another tenant": (
+        {"azuredns": {**AZURE, "managed_identity": {"client_id": "c", "tenant_id": "t"}}},
+        {"dns01": {"azureDNS": {**IN_AZURE, "managedIdentity": {"clientID": "c", "tenantID": "t"}}}},
+    ),
 }
 VAULT_LOGINS = {
     "token": ({"token": "hunter2"}, {"tokenSecretRef": "hunter2"}),
@@ -90,93 +95,118 @@ def resolved(shop, value, namespace):
     return {key: resolved(shop, item, namespace) for key, item in value.items()} if isinstance(value, dict) else value
 
 
-def cluster_issuer(shop, **variables):
-    preview = shop.converge(**engine_options("cert_manager_issuer", name=shop.namespace, **variables))
+def issuer(**variables):
+    return BATCH.manifests("cert_manager_issuer", name=HERE, **variables)
+
+
+def cluster_issuer(shop, made):
+    preview = shop.converge(**made.options(shop))
     assert "hunter2" not in json.dumps(preview)
     return resolved(shop, shop.get(obj(API, "ClusterIssuer", shop.namespace))["spec"], "cert-manager")
 
 
-@pytest.mark.parametrize(("variables", "expected"), SOLVERS.values(), ids=SOLVERS)
-def test_a_solver(shop, variables, expected):
-    acme = cluster_issuer(shop, email="a@example.com", **variables)["acme"]
+@pytest.mark.parametrize(
+    ("made", "expected"), [(issuer(email="a@example.com", **a), b) for a, b in SOLVERS.values()], ids=SOLVERS
+)
+def test_a_solver(shop, made, expected):
+    acme = cluster_issuer(shop, made)["acme"]
     assert acme["solvers"] == [expected]
     assert "staging" in acme["server"]
 
 
-@pytest.mark.parametrize(("login", "expected"), VAULT_LOGINS.values(), ids=VAULT_LOGINS)
-def test_a_vault_login(shop, login, expected):
-    spec = cluster_issuer(shop, vault={**VAULT, "ca_bundle": CERTIFICATE, **login})
+@pytest.mark.parametrize(
+    ("made", "expected"),
+    [(issuer(vault={**VAULT, "ca_bundle": CERTIFICATE, **login}), auth) for login, auth in VAULT_LOGINS.values()],
+    ids=VAULT_LOGINS,
+)
+def test_a_vault_login(shop, made, expected):
+    spec = cluster_issuer(shop, made)
     assert spec == {"vault": {**VAULT, "caBundle": BUNDLE, "auth": expected}}
 
 
+OWN_ACCOUNT = issuer(vault={**VAULT, "kubernetes": {"role": "r"}})
+
+
 def test_cert_manager_may_request_the_token_of_the_vault_account_and_no_other(shop):
-    cluster_issuer(shop, vault={**VAULT, "kubernetes": {"role": "r"}})
+    cluster_issuer(shop, OWN_ACCOUNT)
     words = ["create", "token", "-n", "cert-manager", "--as=system:serviceaccount:cert-manager:cert-manager"]
     assert shop.plane.kubectl(*words, f"{shop.namespace}-vault")
     with pytest.raises(RuntimeError, match="forbidden"):
         shop.plane.kubectl(*words, "default")
 
 
+HOOK = {"webhook": {"groupName": "g", "solverName": "s"}}
+SEVERAL = issuer(
+    email="",
+    server="https://acme.example.com",
+    ca_bundle=BUNDLE,
+    external_account={"key_id": "k", "hmac_key": "hunter2"},
+    cloudflare={"api_token": "hunter2-a"},
+    solvers=[
+        {"solver": "cloudflare", "selector": {"dns_zones": ["a.example"]}},
+        {"cloudflare": {"api_token": "hunter2-b"}, "selector": {"match_labels": {"b": True}}},
+        {"cloudflare": {"api_token_ref": {"name": HERE, "key": "t"}}},
+        {"dns01": HOOK, "selector": {"dnsNames": ["c.example"]}},
+    ],
+    spec={"acme": {"preferredChain": "X1"}},
+)
+
+
 def test_several_solvers_keep_their_own_credentials_beside_raw_fields(shop):
     shop.create(obj("v1", "Secret", shop.namespace, {"namespace": "cert-manager"}, stringData={"t": "theirs"}))
-    hook = {"webhook": {"groupName": "g", "solverName": "s"}}
-    acme = cluster_issuer(
-        shop,
-        email="",
-        server="https://acme.example.com",
-        ca_bundle=BUNDLE,
-        external_account={"key_id": "k", "hmac_key": "hunter2"},
-        cloudflare={"api_token": "hunter2-a"},
-        solvers=[
-            {"solver": "cloudflare", "selector": {"dns_zones": ["a.example"]}},
-            {"cloudflare": {"api_token": "hunter2-b"}, "selector": {"match_labels": {"b": True}}},
-            {"cloudflare": {"api_token_ref": {"name": shop.namespace, "key": "t"}}},
-            {"dns01": hook, "selector": {"dnsNames": ["c.example"]}},
-        ],
-        spec={"acme": {"preferredChain": "X1"}},
-    )["acme"]
+    acme = cluster_issuer(shop, SEVERAL)["acme"]
     assert acme["solvers"] == [
         {"dns01": {"cloudflare": {"apiTokenSecretRef": "hunter2-a"}}, "selector": {"dnsZones": ["a.example"]}},
         {"dns01": {"cloudflare": {"apiTokenSecretRef": "hunter2-b"}}, "selector": {"matchLabels": {"b": "true"}}},
         {"dns01": {"cloudflare": {"apiTokenSecretRef": "theirs"}}},
-        {"dns01": hook, "selector": {"dnsNames": ["c.example"]}},
+        {"dns01": HOOK, "selector": {"dnsNames": ["c.example"]}},
     ]
     assert acme["externalAccountBinding"] == {"keyID": "k", "keySecretRef": "hunter2"}
     assert (acme["preferredChain"], acme["caBundle"], acme.get("email")) == ("X1", BUNDLE, None)
 
 
+BOOTSTRAPPED, IMPORTED = issuer(type="ca"), issuer(ca={"certificate": CERTIFICATE, "private_key": KEY})
+REFERRED_TO, SELF_SIGNED = issuer(ca={"secret_name": "theirs"}), issuer(type="selfsigned")
+
+
 def test_a_ca_is_bootstrapped_imported_or_referred_to_and_leaves_nothing_behind(shop):
-    secret = cluster_issuer(shop, type="ca")["ca"]["secretName"]
+    secret = cluster_issuer(shop, BOOTSTRAPPED)["ca"]["secretName"]
     root = obj(API, "Certificate", f"{shop.namespace}-root", {"namespace": "cert-manager"})
     spec = shop.get(root)["spec"]
     signer = shop.get(obj(API, "Issuer", spec["issuerRef"]["name"], {"namespace": "cert-manager"}))
     assert (spec["isCA"], spec["secretName"], signer["spec"]) == (True, secret, {"selfSigned": {}})
 
-    cluster_issuer(shop, ca={"certificate": CERTIFICATE, "private_key": KEY})
+    cluster_issuer(shop, IMPORTED)
     assert secret_data(shop, secret, "cert-manager") == {"tls.crt": CERTIFICATE, "tls.key": KEY}
     assert not shop.get(root)
 
-    assert cluster_issuer(shop, ca={"secret_name": "theirs"}) == {"ca": {"secretName": "theirs"}}
-    assert cluster_issuer(shop, type="selfsigned") == {"selfSigned": {}}
+    assert cluster_issuer(shop, REFERRED_TO) == {"ca": {"secretName": "theirs"}}
+    assert cluster_issuer(shop, SELF_SIGNED) == {"selfSigned": {}}
+
+
+EVERY_VARIABLE = BATCH.manifests(
+    "cert_manager_certificate",
+    name="web",
+    namespace=HERE,
+    issuer="ca",
+    issuer_kind="Issuer",
+    dns_names="*.example.com, example.com",
+    common_name="example.com",
+    ip_addresses=["::1"],
+    uris=["spiffe://example.com/a"],
+    email_addresses=["a@example.com"],
+    duration="30d",
+    renew_before="1h30m",
+    usages=["client auth"],
+    is_ca="yes",
+    private_key={"algorithm": "ECDSA", "size": "384", "rotation_policy": "Never", "encoding": "PKCS8"},
+    secret_template={"labels": {"tier": 1}},
+    spec={"subject": {"countries": ["NO"]}, "uris": None},
+)
 
 
 def test_a_certificate_with_every_variable(shop):
-    variables = {
-        "dns_names": "*.example.com, example.com",
-        "common_name": "example.com",
-        "ip_addresses": ["::1"],
-        "uris": ["spiffe://example.com/a"],
-        "email_addresses": ["a@example.com"],
-        "duration": "30d",
-        "renew_before": "1h30m",
-        "usages": ["client auth"],
-        "is_ca": "yes",
-        "private_key": {"algorithm": "ECDSA", "size": "384", "rotation_policy": "Never", "encoding": "PKCS8"},
-        "secret_template": {"labels": {"tier": 1}},
-        "spec": {"subject": {"countries": ["NO"]}, "uris": None},
-    }
-    identity = {"name": "web", "namespace": shop.namespace, "issuer": "ca", "issuer_kind": "Issuer"}
-    shop.converge(**engine_options("cert_manager_certificate", **identity, **variables))
+    shop.converge(**EVERY_VARIABLE.options(shop))
     assert shop.get(obj(API, "Certificate", "web"))["spec"] == {
         "secretName": "web-tls",
         "issuerRef": {"group": "cert-manager.io", "kind": "Issuer", "name": "ca"},
@@ -210,10 +240,10 @@ def test_waiting_failures_and_removal_with_a_connection_from_module_defaults(sho
         return [result["msg"] for result in played.results if result["failed"]]
 
     acme = {"email": "a@example.com", "cloudflare": {"api_token": "{{ token }}"}, "server": "{{ omit }}"}
-    issuer = role("cert_manager_issuer", **here, **acme, annotations={"note": "{{ note }}"}, wait_timeout=0)
+    silent = role("cert_manager_issuer", **here, **acme, annotations={"note": "{{ note }}"}, wait_timeout=0)
     certificate = role("cert_manager_certificate", **here, issuer="x", dns_names=["a.example"], wait_timeout=0)
     mistyped = role("cert_manager_issuer", **here, email="", cloudflare={"api_tokn": "{{ token }}"})
-    silent_issuer, silent_certificate, typo = play(refused(issuer), refused(certificate), refused(mistyped))
+    silent_issuer, silent_certificate, typo = play(refused(silent), refused(certificate), refused(mistyped))
     assert "no Ready condition" in silent_issuer
     assert "no Ready condition" in silent_certificate
     assert "cert_manager_issuer_cloudflare has no key api_tokn. Did you mean api_token?" in typo
@@ -228,7 +258,7 @@ def test_waiting_failures_and_removal_with_a_connection_from_module_defaults(sho
     ]
     unapproved = {**refused(removals[0]), "module_defaults": {"kubeplan.core.k8s_managed": {"expect_plan": ["0"]}}}
     unapproved_by_awx = {**refused(removals[1]), "vars": {"kubeplan_plans": ["0"]}}
-    unready, *unlisted = play(refused(issuer), unapproved, unapproved_by_awx, *removals)
+    unready, *unlisted = play(refused(silent), unapproved, unapproved_by_awx, *removals)
     assert "no zone" in unready
     assert ["expect_plan does not list" in message for message in unlisted] == [True, True]
     assert not shop.plane.kubectl("get", "issuers,certificates,secrets,configmaps", "-n", shop.namespace, "-o", "name")

@@ -3,9 +3,10 @@
   kubeplan.core.k8s_managed:
     api_version: v1
     kind: Namespace
-    name: "{{ _automation_account_task.namespace }}"
+    name: "{{ _automation_account_args.namespace }}"
     # A merge, so that a Namespace that is declared elsewhere loses nothing.
     apply: false
+    role_expect_plan: "{{ _automation_account_approved }}"
 
 - name: Find the API groups that there are to read
   kubeplan.core.k8s_info:
@@ -14,20 +15,19 @@
     hidden_fields: [metadata, status]
     wait: false
   register: _automation_account_apis
-  when: _automation_account_task.discovers_groups
+  when: not _automation_account_writes and 'api_groups' not in _automation_account_args.given
 
 - name: Apply the account, its access and its token
   kubeplan.core.k8s_managed:
-    definition: >-
-      {{ query('kubeplan.core._role', 'automation_account', objects=true,
-               api_services=_automation_account_apis.resources | default([])) }}
-    bundle: "{{ _automation_account_task.bundle }}"
-    namespace: "{{ _automation_account_task.namespace }}"
+    template: account.yml.j2
+    bundle: account-{{ _automation_account_args.name }}
+    namespace: "{{ _automation_account_args.namespace }}"
     prune: true
     apply: true
-    adopt: "{{ _automation_account_task.adopt }}"
-    wait: "{{ _automation_account_task.wait }}"
-    wait_timeout: "{{ _automation_account_task.wait_timeout }}"
+    adopt: "{{ _automation_account_args.adopt }}"
+    wait: "{{ _automation_account_args.wait }}"
+    wait_timeout: "{{ _automation_account_args.wait_timeout }}"
+    role_expect_plan: "{{ _automation_account_approved }}"
   register: automation_account_result
 
 - name: Collect the token

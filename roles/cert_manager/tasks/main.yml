@@ -1,23 +1,11 @@
 ---
-- name: Read the variables
-  ansible.builtin.set_fact:
-    _cert_manager_task: "{{ lookup('kubeplan.core._role', 'cert_manager') }}"
-
 - name: Refuse bad variables
   ansible.builtin.fail:
-    msg: "{{ _cert_manager_task.problems | join(' ') }}"
-  when: _cert_manager_task.problems | length > 0
+    msg: "{{ _cert_manager_problems | join(' ') }}"
+  vars:
+    _cert_manager_problems: >-
+      {{ lookup('ansible.builtin.template', 'problems.txt.j2').splitlines() | map('trim') | select | unique | list }}
+  when: _cert_manager_problems | length > 0
 
-# Two includes, since `expect_plan: omit` on a task would discard the caller's module_defaults for it.
-- name: Apply the plan
-  ansible.builtin.include_tasks: "{{ _cert_manager_task.state }}.yml"
-  when: _cert_manager_task.expect_plan is not defined
-
-- name: Apply the plan if it is approved
-  ansible.builtin.include_tasks:
-    file: "{{ _cert_manager_task.state }}.yml"
-    apply:
-      module_defaults:
-        kubeplan.core.k8s_managed:
-          expect_plan: "{{ _cert_manager_task.expect_plan }}"
-  when: _cert_manager_task.expect_plan is defined
+- name: Apply or remove
+  ansible.builtin.include_tasks: "{{ _cert_manager_args.state }}.yml"

@@ -1,23 +1,20 @@
 ---
-- name: Read the variables
-  ansible.builtin.set_fact:
-    _cert_manager_certificate_task: "{{ lookup('kubeplan.core._role', 'cert_manager_certificate') }}"
-
 - name: Refuse bad variables
   ansible.builtin.fail:
-    msg: "{{ _cert_manager_certificate_task.problems | join(' ') }}"
-  when: _cert_manager_certificate_task.problems | length > 0
+    msg: "{{ _cert_manager_certificate_problems | join(' ') }}"
+  vars:
+    _cert_manager_certificate_problems: >-
+      {{ lookup('ansible.builtin.template', 'problems.txt.j2').splitlines() | map('trim') | select | unique | list }}
+  when: _cert_manager_certificate_problems | length > 0
 
-# Two includes, since `expect_plan: omit` on a task would discard the caller's module_defaults for it.
-- name: Apply the plan
-  ansible.builtin.include_tasks: certificate.yml
-  when: _cert_manager_certificate_task.expect_plan is not defined
-
-- name: Apply the plan if it is approved
-  ansible.builtin.include_tasks:
-    file: certificate.yml
-    apply:
-      module_defaults:
-        kubeplan.core.k8s_managed:
-          expect_plan: "{{ _cert_manager_certificate_task.expect_plan }}"
-  when: _cert_manager_certificate_task.expect_plan is defined
+- name: Bring the Certificate to its state
+  kubeplan.core.k8s_managed:
+    template: "{{ 'certificate' if _cert_manager_certificate_args.state == 'present' else 'absent' }}.yml.j2"
+    apply: true
+    state: "{{ _cert_manager_certificate_args.state }}"
+    adopt: "{{ _cert_manager_certificate_args.adopt }}"
+    wait_condition: {type: Ready}
+    wait: "{{ _cert_manager_certificate_args.wait }}"
+    wait_timeout: "{{ _cert_manager_certificate_args.wait_timeout }}"
+    role_expect_plan: "{{ _cert_manager_certificate_approved }}"
+  register: cert_manager_certificate_result

@@ -71,7 +71,7 @@ argument_specs:
           - C(subscription_id) and C(resource_group_name), which are required, C(hosted_zone_name) and C(environment).
           - >-
             Either C(client_id), C(tenant_id) and the secret C(client_secret), or C(managed_identity) with
-            C(client_id) or C(resource_id).
+            C(resource_id), or with C(client_id) and an optional C(tenant_id).
         type: dict
       cert_manager_issuer_cname_strategy:
         description: V(Follow) makes the DNS-01 solver follow CNAME records.

@@ -1,13 +1,14 @@
 ---
 - name: Apply the issuer and what it needs
   kubeplan.core.k8s_managed:
-    definition: "{{ query('kubeplan.core._role', 'cert_manager_issuer', objects=true) }}"
-    bundle: "{{ _cert_manager_issuer_task.bundle }}"
-    namespace: "{{ _cert_manager_issuer_task.namespace }}"
+    template: issuer.yml.j2
+    bundle: "{{ _cert_manager_issuer_bundle }}"
+    namespace: "{{ _cert_manager_issuer_bundle_namespace }}"
     prune: true
     apply: true
-    adopt: "{{ _cert_manager_issuer_task.adopt }}"
+    adopt: "{{ _cert_manager_issuer_args.adopt }}"
     wait_condition: {type: Ready}
-    wait: "{{ _cert_manager_issuer_task.wait }}"
-    wait_timeout: "{{ _cert_manager_issuer_task.wait_timeout }}"
+    wait: "{{ _cert_manager_issuer_args.wait }}"
+    wait_timeout: "{{ _cert_manager_issuer_args.wait_timeout }}"
+    role_expect_plan: "{{ _cert_manager_issuer_approved }}"
   register: cert_manager_issuer_result

@@ -1,12 +1,14 @@
 ---
 - name: Apply the namespace and its policies
   kubeplan.core.k8s_managed:
-    definition: "{{ query('kubeplan.core._role', 'tenant_namespace', objects=true) }}"
-    bundle: "{{ _tenant_namespace_task.bundle }}"
-    namespace: "{{ _tenant_namespace_task.namespace }}"
+    template: tenant.yml.j2
+    bundle: tenant-{{ _tenant_namespace_args.name }}
+    # Where the bundle is recorded: it always exists, and tenants cannot write to it.
+    namespace: kube-system
     prune: true
     apply: true
-    adopt: "{{ _tenant_namespace_task.adopt }}"
-    wait: "{{ _tenant_namespace_task.wait }}"
-    wait_timeout: "{{ _tenant_namespace_task.wait_timeout }}"
+    adopt: "{{ _tenant_namespace_args.adopt }}"
+    wait: "{{ _tenant_namespace_args.wait }}"
+    wait_timeout: "{{ _tenant_namespace_args.wait_timeout }}"
+    role_expect_plan: "{{ _tenant_namespace_approved }}"
   register: tenant_namespace_result

@@ -1,0 +1,48 @@
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Filters for templates that write manifests. Each is documented in the YAML file of its name."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import yaml
+from ansible.utils.display import Display
+
+from ..module_utils._core.paths import printable
+from ..module_utils._merge.merging import json_merge
+from ..plugin_utils._plain import plain
+
+
+class _Quoting(yaml.SafeDumper):
+    def represent_text(self, text: str) -> yaml.Node:
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style='"')
+
+
+_Quoting.add_representer(str, _Quoting.represent_text)
+
+
+def to_field(value: Any) -> str:
+    """Not JSON, whose escapes for emoji and whose 1e-07 a YAML reader refuses or misreads."""
+    # Inside a list, since a lone scalar is followed by an end marker.
+    listed = yaml.dump([plain(value) or None], Dumper=_Quoting, default_flow_style=True, width=math.inf)
+    return listed.strip()[1:-1]
+
+
+def merge_patch(target: Any, *patches: Any) -> Any:
+    merged: Any = {}
+    for patch in (target, *patches):
+        merged = json_merge(merged, plain(patch))
+    return merged
+
+
+def warn(messages: Any) -> str:
+    for message in [messages] if isinstance(messages, str) else messages:
+        Display().warning(printable(plain(message)))
+    return ""
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        return {"to_field": to_field, "merge_patch": merge_patch, "warn": warn}

@@ -1,0 +1,59 @@
+---
+DOCUMENTATION:
+  name: role_arguments
+  short_description: Convert a role's variables as its argument spec says
+  version_added: 0.2.0
+  author: kubeplan.core maintainers (@kubeplan)
+  description:
+    - >-
+      Ansible checks a role's variables against C(meta/argument_specs.yml), but leaves C("no") a text and C(omit) a
+      placeholder. This gives each variable in its declared type, without its prefix.
+    - A variable that is null or omitted gets the spec's default, or else its type's empty value.
+    - Nothing fails here. The role decides which of the problems matter.
+  positional: role_path, prefix, rules
+  options:
+    _input:
+      description:
+        - The names of the variables that begin with the role's prefix.
+        - >-
+          Take them from P(ansible.builtin.varnames#lookup) in the same expression. Up to ansible-core 2.18, it is the
+          use of a lookup that keeps the result from being templated again.
+      type: list
+      elements: str
+      required: true
+    role_path:
+      description: The role's folder.
+      type: path
+      required: true
+    prefix:
+      description: What all the role's variables begin with.
+      type: str
+      required: true
+    rules:
+      description:
+        - Additions to the spec's options, by name without the prefix.
+        - >-
+          C(options) and C(aliases) declare a dict's keys, as in a spec. Case and underscores in a key do not matter, a
+          key C(x) excludes C(x_ref), and no value is quoted in a problem unless its C(format) is public.
+        - C(fallback) names a variable to use when this one is unset.
+        - C(give) says what to give for a C(required) text.
+        - C(shorthand) names the key that a text in the place of a dict stands for.
+        - >-
+          C(format) is C(name), C(namespace), C(address), C(duration), C(quantity), C(ca_bundle) or C(secret) for
+          texts, and C(labels) or C(quantities) for dicts.
+      type: dict
+      required: true
+
+EXAMPLES: |
+  # In the role's vars/main.yml:
+  _shop_args: >-
+    {{ query('ansible.builtin.varnames', '^shop_') | kubeplan.core.role_arguments(role_path, 'shop_', _shop_rules) }}
+  _shop_rules:
+    name: {format: namespace}
+
+RETURN:
+  _value:
+    description:
+      - The variables. It, and each dict with declared keys, also has C(given), the names that are set, and C(variable).
+      - C(problems) has a text for each variable, empty if all is well. C(warnings) lists misspelt variables.
+    type: dict
