@@ -4,29 +4,72 @@
   hosts: localhost
   connection: local
   gather_facts: false
+  vars:
+    kubeplan_sources: "{{ [src | default([])] | flatten }}"
+    # An unset shell variable gives `-e src=`. That must not mean the current folder, or lift a guard.
+    kubeplan_never_empty:
+      [src, kustomize, kubeconfig, kubeplan_namespace, expect_report, deny, on_failure, ignore_fields, sensitive_fields]
+    kubeplan_empty_is_unset: [namespace, bundle]
+    kubeplan_empty: >-
+      {% for variable in query('ansible.builtin.varnames', '.') | intersect(kubeplan_never_empty + kubeplan_empty_is_unset) %}
+      {%   for value in query('ansible.builtin.vars', variable) | flatten(skip_nulls=false) %}
+      {{     variable if value is none or not value | trim else '' }}
+      {%   endfor %}
+      {% endfor %}
   tasks:
-    - name: Bring the cluster to what the manifests declare
+    - name: Refuse an empty variable
       vars:
-        # A relative path means the current folder, not this playbook's.
-        kubeplan_given: "{{ src | default(undef('Name the manifests with -e src=DIR')) }}"
-        kubeplan_sources: "{{ [kubeplan_given] if kubeplan_given is string else kubeplan_given }}"
+        kubeplan_refused: "{{ (kubeplan_empty or '').split() | intersect(kubeplan_never_empty) | sort }}"
+      ansible.builtin.fail:
+        msg: "Empty: {{ kubeplan_refused | join(', ') }}. Give each a value, or leave it out."
+      when: kubeplan_refused | length > 0
+
+    - name: Refuse to run without manifests
+      ansible.builtin.fail:
+        msg: Name the manifests with -e src=DIR, or a kustomization with -e kustomize=DIR.
+      when: kubeplan_sources | length == 0 and kustomize is undefined
+
+    - name: Warn of an empty variable
+      ansible.builtin.set_fact:
+        kubeplan_warned: "{{ (item ~ ' is empty, so it counts as not given.') | kubeplan.core.warn }}"
+      loop: "{{ (kubeplan_empty or '').split() }}"
+
+    - name: Bring the cluster to what the manifests declare
       kubeplan.core.k8s_managed:
+        # A relative path means the current folder, not this playbook's.
         src: >-
-          {{ kubeplan_sources | select('search', '://') | list
-             + kubeplan_sources | reject('search', '://') | map('expanduser') | map('realpath') | list }}
+          {{ (kubeplan_sources | select('search', '://') | list
+              + kubeplan_sources | reject('search', '://') | map('expanduser') | map('realpath') | list) or omit }}
+        kustomize: "{{ kustomize | expanduser | realpath if kustomize is defined else omit }}"
         kubeconfig: "{{ kubeconfig | expanduser | realpath if kubeconfig is defined else omit }}"
+        expect_report: "{{ expect_report | expanduser | realpath if expect_report is defined else omit }}"
         context: "{{ context | default(omit) }}"
-        # Jinja has a function of this name, which is what an unset variable would give.
-        namespace: "{{ namespace if namespace is string else omit }}"
+        # Ansible warns of a variable named namespace: Jinja has a function of that name, which an unset one gives.
+        namespace: "{{ kubeplan_namespace | default(omit if namespace is callable or namespace is none else namespace) }}"
         state: "{{ state | default(omit) }}"
         adopt: "{{ adopt | default(omit) }}"
         bundle: "{{ bundle | default(omit) }}"
         prune: "{{ prune | default(omit) }}"
         prune_data: "{{ prune_data | default(omit) }}"
+        undeclared: "{{ undeclared | default(omit) }}"
+        conflicts: "{{ conflicts | default(omit) }}"
+        hand_managers: "{{ hand_managers | default(omit) }}"
+        field_manager: "{{ field_manager | default(omit) }}"
+        ignore_fields: "{{ ignore_fields | default(omit) }}"
+        sensitive_fields: "{{ sensitive_fields | default(omit) }}"
         on_immutable: "{{ on_immutable | default(omit) }}"
-        expect_plan: "{{ expect_plan | default(kubeplan_plans | default(omit)) }}"
+        # A null expect_plan does not hide kubeplan_plans.
+        expect_plan: >-
+          {{ expect_plan if expect_plan | default(none) is not none else kubeplan_plans | default(expect_plan | default(omit)) }}
+        deny: "{{ deny | default(omit) }}"
+        allow: "{{ allow | default(omit) }}"
+        unreadable: "{{ unreadable | default(omit) }}"
+        on_failure: "{{ on_failure | default(omit) }}"
+        restart_on_change: "{{ restart_on_change | default(omit) }}"
+        lock_timeout: "{{ lock_timeout | default(omit) }}"
         wait: "{{ wait | default(omit) }}"
         wait_timeout: "{{ wait_timeout | default(omit) }}"
+        wait_rules: "{{ wait_rules | default(omit) }}"
       register: kubeplan_applied
 
     - name: Show the plan id, for -e expect_plan=ID

@@ -5,10 +5,17 @@
   connection: local
   gather_facts: false
   tasks:
+    # Unset, it is Jinja's function of that name.
+    - name: Warn of a variable that only the apply playbook has
+      ansible.builtin.set_fact:
+        kubeplan_warned: "{{ 'namespace does not limit an export. Give namespaces instead.' | kubeplan.core.warn }}"
+      when: (namespace is not callable or kubeplan_namespace is defined) and namespaces is undefined
+
     - name: Write the manifests and their playbook
       kubeplan.core.k8s_export:
         # A relative path means the current folder, not this playbook's.
         dest: "{{ (dest | default(undef('Name the folder with -e dest=DIR'), true)) | expanduser | realpath }}"
+        kubeconfig: "{{ kubeconfig | expanduser | realpath if kubeconfig | default('') else omit }}"
         context: "{{ context | default(omit) }}"
         contexts: "{{ contexts | default(omit) }}"
         namespaces: "{{ namespaces | default(omit) }}"
