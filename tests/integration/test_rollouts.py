@@ -4,9 +4,12 @@ import itertools
 import json
 
 import pytest
+import yaml
 
+from ansible_collections.kubeplan.core.plugins.module_utils._core.values import without
 from support import proxy
 from support.kubelet import kubelet
+from support.playbooks import doc_examples
 from support.samples import config_map, crd, deployment, gadget, job, obj, secret, service, volume_claim
 from support.workshop import no_writes
 
@@ -215,3 +218,18 @@ def test_a_released_object_stays_as_it_runs_and_bears_no_trace_of_us(shop, which
     assert (after["spec"], after["metadata"]["uid"]) == (before["spec"], before["metadata"]["uid"])
     assert "kubeplan" not in json.dumps(after)
     assert "applyset" not in json.dumps(after)
+
+
+def test_the_manuals_walkthrough(shop):
+    step, (task,) = map(yaml.safe_load, doc_examples("production.md", "yaml"))
+    options = without(task["kubeplan.core.k8s_managed"], "src", "namespace")
+
+    def release(version, colour):
+        web = deployment(image=f"shop:{version}", envFrom=[{"configMapRef": {"name": "settings"}}])
+        return [json.loads(json.dumps(step).replace("shop:2", f"shop:{version}")), config_map(colour=colour), web]
+
+    with kubelet(shop):
+        shop.run(definition=[*release(1, "green"), config_map("legacy")], **options)
+    preview = shop.preview(definition=release(2, "blue"), **options)
+
+    assert doc_examples("production.md", "text")[0] in preview.text.replace(f"{shop.namespace}/", "shop/")
