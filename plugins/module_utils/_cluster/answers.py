@@ -61,7 +61,12 @@ class ApiError(KubeplanError):
 
     @property
     def is_bad_input(self) -> bool:
-        return self.status in (400, 413, 422) or bool(_BAD_INPUT.search(self.message))
+        return self.status in (400, 413, 422) or bool(_BAD_INPUT.search(self.message)) or self.refuses_resource_version
+
+    @property
+    def refuses_resource_version(self) -> bool:
+        """An aggregated API with storage of its own, such as Calico's, takes no new object that has one."""
+        return self.status != 409 and bool(re.search(r"(?i)resourceVersion.*\bnot be (set|specified)", self.message))
 
     @property
     def is_transient(self) -> bool:
@@ -94,6 +99,17 @@ class ApiError(KubeplanError):
     def is_unknown_path(self) -> bool:
         """The server's own 404 for the resource type, not for one object of it."""
         return self.status == 404 and self.from_server and not self.is_not_found
+
+
+class NoDryRunError(ApiError):
+    """Stands for the answer to a dry run that was not sent, since the server might carry it out."""
+
+    def __init__(self) -> None:
+        super().__init__(405, "its API has no dry run")
+
+    @property
+    def is_dry_run_refused(self) -> bool:
+        return True
 
 
 def _one_line(page: str) -> str:

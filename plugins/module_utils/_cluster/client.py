@@ -16,7 +16,7 @@ from .resources import Resource
 from .schemas import Schemas
 from .transport import Transport
 from .webhooks import Webhooks
-from .writes import Writes
+from .writes import PROJECT, Writes
 
 DEFAULT_CONCURRENCY = 16
 DEFAULT_REQUEST_TIMEOUT = 40
@@ -79,6 +79,10 @@ class Cluster:
             return self._transport.request("GET", resource.url(namespace, name), about=about).json()
         except ApiError as error:
             if error.is_not_found:
+                return None
+            # OpenShift forbids most accounts to read a Project that does not exist, and lists those that are theirs.
+            is_hidden = resource.group_kind == PROJECT and error.is_not_permitted
+            if is_hidden and all(ref_of(project).name != name for project in self.list(resource)):
                 return None
             raise
 
