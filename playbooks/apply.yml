@@ -6,33 +6,31 @@
   gather_facts: false
   vars:
     kubeplan_sources: "{{ [src | default([])] | flatten }}"
-    # An unset shell variable gives `-e src=`. That must not mean the current folder, or lift a guard.
-    kubeplan_never_empty:
-      [src, kustomize, kubeconfig, kubeplan_namespace, expect_report, deny, on_failure, ignore_fields, sensitive_fields]
-    kubeplan_empty_is_unset: [namespace, bundle]
-    kubeplan_empty: >-
-      {% for variable in query('ansible.builtin.varnames', '.') | intersect(kubeplan_never_empty + kubeplan_empty_is_unset) %}
-      {%   for value in query('ansible.builtin.vars', variable) | flatten(skip_nulls=false) %}
-      {{     variable if value is none or not value | trim else '' }}
-      {%   endfor %}
-      {% endfor %}
   tasks:
+    # An unset shell variable gives `-e src=`. That must not mean the current folder, or lift a guard.
     - name: Refuse an empty variable
       vars:
-        kubeplan_refused: "{{ (kubeplan_empty or '').split() | intersect(kubeplan_never_empty) | sort }}"
+        kubeplan_never_empty:
+          [src, kustomize, kubeconfig, kubeplan_namespace, expect_report, deny, conflicts, on_failure, ignore_fields,
+           sensitive_fields, wait_rules]
+        kubeplan_empty: >-
+          {% for variable in query('ansible.builtin.varnames', '.') | intersect(kubeplan_never_empty) | sort %}
+          {%   set values = query('ansible.builtin.vars', variable) | flatten(skip_nulls=false) %}
+          {{   variable if none in values or '' in values | map('trim') else '' }}
+          {% endfor %}
       ansible.builtin.fail:
-        msg: "Empty: {{ kubeplan_refused | join(', ') }}. Give each a value, or leave it out."
-      when: kubeplan_refused | length > 0
+        msg: "Empty: {{ kubeplan_empty.split() | join(', ') }}. Give each a value, or leave it out."
+      when: (kubeplan_empty or '').split() | length > 0
 
     - name: Refuse to run without manifests
       ansible.builtin.fail:
         msg: Name the manifests with -e src=DIR, or a kustomization with -e kustomize=DIR.
       when: kubeplan_sources | length == 0 and kustomize is undefined
 
-    - name: Warn of an empty variable
+    - name: Warn of an empty namespace
       ansible.builtin.set_fact:
-        kubeplan_warned: "{{ (item ~ ' is empty, so it counts as not given.') | kubeplan.core.warn }}"
-      loop: "{{ (kubeplan_empty or '').split() }}"
+        kubeplan_warned: "{{ 'namespace is empty, so it counts as not given.' | kubeplan.core.warn }}"
+      when: namespace in [none, ''] and kubeplan_namespace is undefined
 
     - name: Bring the cluster to what the manifests declare
       kubeplan.core.k8s_managed:

@@ -40,6 +40,8 @@ def test_an_empty_variable_neither_means_the_current_folder_nor_lifts_a_guard(an
     with no_writes(shop.plane):
         blank = ansible.run(APPLY, *variables(**removal, **empty), fails=True)
         nothing = ansible.run(APPLY, *variables(**removal, src=[]), fails=True)
+        unset = ansible.run(APPLY, "-e", "src=settings.yml namespace=", "--check")
+    assert "namespace is empty, so it counts as not given" in unset.text
     assert "Empty: deny, expect_report, kustomize, on_failure, src." in blank.text
     assert "Name the manifests" in nothing.text
 
@@ -47,13 +49,12 @@ def test_an_empty_variable_neither_means_the_current_folder_nor_lifts_a_guard(an
 def test_the_guards_reach_the_task(ansible, shop):
     shop.run(definition=config_map(a="1"))
     ansible.write("settings.yml", config_map(a="1"))
-    removal = {"src": "settings.yml", "namespace": shop.namespace, "state": "absent", "bundle": ""}
+    removal = {"src": "settings.yml", "namespace": shop.namespace, "state": "absent"}
     approval = {"allow": [{"name": "settings"}], "expect_plan": None, "kubeplan_plans": ["0"]}
     with no_writes(shop.plane):
         denied = ansible.run(APPLY, *variables(**removal, deny="delete,data-loss"), fails=True)
         unapproved = ansible.run(APPLY, *variables(**removal, deny="delete", **approval), fails=True)
     assert "deny" in denied.results[-1]["msg"]
-    assert "bundle is empty, so it counts as not given" in denied.text
     assert "expect_plan does not list" in unapproved.results[-1]["msg"]
 
 
