@@ -1,4 +1,4 @@
-"""`make demo`: a preview, a run, a hand edit and its repair, on a disposable control plane."""
+"""`make demo`: a preview, a run, a hand edit and its repair, and a Helm chart, on a disposable control plane."""
 
 from __future__ import annotations
 
@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from support.controlplane import ControlPlane
+from support.programs import helm_folder, path_with
 
 ROOT = Path(__file__).resolve().parents[1]
-# Whatever could lead Ansible or kubectl to the user's own cluster, settings or proxy.
-FOREIGN_VARIABLES = re.compile(r"(KUBE|K8S_|ANSIBLE_|XDG_)|(HTTPS?|ALL)_PROXY$", re.IGNORECASE)
+# Whatever could lead Ansible, kubectl or helm to the user's own cluster, settings or proxy.
+FOREIGN_VARIABLES = re.compile(r"(KUBE|K8S_|HELM_|ANSIBLE_|XDG_)|(HTTPS?|ALL)_PROXY$", re.IGNORECASE)
 COLOUR = re.compile(r"\x1b\[[\d;]*m")
 DRIFT = (
     "~ spec.replicas: 5 -> 2  (set by kubectl)",
@@ -29,16 +30,19 @@ DRIFT = (
 class Demo:
     def __init__(self, plane: ControlPlane) -> None:
         self._plane = plane
+        self._environ = {**os.environ, "KUBECONFIG": str(plane.kubeconfig()), "PATH": path_with(helm_folder())}
 
     def apply(self, *flags: str, shows: tuple[str, ...], writes: bool) -> None:
-        """Runs the shipped playbook, and holds it to what the narration says."""
-        words = ["kubeplan.core.apply", "-e", "src=demo/manifests", *flags]
+        self.play("kubeplan.core.apply", "-e", "src=demo/manifests", *flags, shows=shows, writes=writes)
+
+    def play(self, *words: str, shows: tuple[str, ...], writes: bool) -> None:
+        """Runs a playbook, and holds it to what the narration says."""
         print("$ ansible-playbook", *words, flush=True)
         before = self._count_writes()
         done = subprocess.run(
             [Path(sys.executable).parent / "ansible-playbook", *words],
             cwd=ROOT,
-            env={**os.environ, "KUBECONFIG": str(self._plane.kubeconfig())},
+            env=self._environ,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -57,6 +61,12 @@ class Demo:
     def kubectl(self, *words: str) -> None:
         print("$ kubectl -n shop", *(f"'{word}'" if "{" in word else word for word in words))
         print(self._plane.kubectl("-n", "shop", *words), end="")
+
+    def helm(self, *words: str) -> str:
+        print("$ helm -n shop", *words)
+        output = subprocess.check_output(["helm", "-n", "shop", *words], env=self._environ, encoding="utf-8")
+        print(output, end="")
+        return output
 
     def live(self, name: str) -> Any:
         return json.loads(self._plane.kubectl("-n", "shop", "get", name, "-o", "json"))
@@ -114,6 +124,17 @@ def walk_through(demo: Demo) -> None:
 
     say("6. Run once more. Nothing changes, and the server's audit log shows no write.")
     demo.apply("--diff", shows=("changed=0",), writes=False)
+
+    say("7. Install a Helm chart. It goes through the same plan, and its generated password is never printed.")
+    demo.play("demo/chart.yml", "--diff", shows=("+ Deployment shop/blog", "2 to create"), writes=True)
+
+    say("8. Preview an upgrade: one field and one hook. The password stays as it is.")
+    upgrade = ("demo/chart.yml", "-e", "tag=1.28")
+    demo.play(*upgrade, "--check", "--diff", shows=("nginx:1.28", "post-upgrade", "1 to update"), writes=False)
+
+    say("9. Upgrade. The result is a release that helm itself can read and go on with.")
+    demo.play(*upgrade, shows=("changed=1",), writes=True)
+    require("Upgrade complete" in demo.helm("history", "blog"), "helm does not see the upgrade")
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""helm, kustomize, sops, age and conftest, from conda-forge. Run this file to install them ahead of time."""
+"""helm, kustomize, sops, age, conftest and crane, from conda-forge. Run this file to install them ahead of time."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ _PACKAGES = {
     "sops": ("go-sops", "3"),
     "age": ("age", "1"),
     "conftest": ("conftest", "0"),
+    "crane": ("crane", "0"),
 }
 
 

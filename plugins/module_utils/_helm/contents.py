@@ -1,0 +1,145 @@
+"""What a release holds, as documents: its manifest and its hooks. Also what differs between two of them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import zip_longest
+from typing import Any
+
+from .._core.errors import KubeplanError, combine
+from .._core.objects import CRD, with_mark
+from .._core.paths import Key, Path, Segment
+from .._core.values import ABSENT, Json, dig, same
+from .._manifests.documents import Document, Hook, Origin, SourceText, Traits, read_documents
+
+NAME_MARK = ("metadata", "annotations", "meta.helm.sh/release-name")
+NAMESPACE_MARK = ("metadata", "annotations", "meta.helm.sh/release-namespace")
+_MANAGER_MARK = ("metadata", "labels", "app.kubernetes.io/managed-by")
+_SOURCE = re.compile(r"^---[ \t]*\r?\n# Source: (.*)$", re.M)
+
+
+class Contents:
+    def __init__(self, release: Json) -> None:
+        self.release = release
+
+    @cached_property
+    def objects(self) -> list[Document]:
+        start, *parts = _SOURCE.split(self.release.get("manifest") or "")
+        named = [("the release's manifest", start), *zip(parts[::2], parts[1::2])]
+        return [document for name, text in named for document in parse(name, text)]
+
+    @cached_property
+    def hooks(self) -> list[tuple[Json, Document]]:
+        stored = self.release.get("hooks") or []
+        return [(hook, document) for hook in stored for document in parse(hook["path"], hook["manifest"])]
+
+    @property
+    def bodies(self) -> list[Json]:
+        return [document.body for document in self.objects] + [document.body for _hook, document in self.hooks]
+
+    def members(self, again: Contents | None) -> list[Document]:
+        """The manifest's objects with Helm's marks. What differs in a second render is known only after apply."""
+        marks = {_MANAGER_MARK: "Helm", NAME_MARK: self.release["name"], NAMESPACE_MARK: self.release["namespace"]}
+        documents = _with_unknown(self.objects, again.objects if again else self.objects)
+        return [document._replace(body=_marked(document.body, marks)) for document in documents]
+
+    def hook_runs(self, events: Sequence[str], again: Contents | None) -> list[Document]:
+        """One document for each time that a hook runs, in that order."""
+        twins = [document for _hook, document in (again or self).hooks]
+        documents = _with_unknown([document for _hook, document in self.hooks], twins)
+        # Helm has sorted them by kind, which settles what weight and name leave open.
+        ordered = sorted(zip(self.hooks, documents), key=lambda pair: (pair[0][0].get("weight", 0), pair[0][0]["name"]))
+        return [
+            document._replace(traits=document.traits._replace(hook=_hook_of(hook, event)))
+            for event in events
+            for (hook, _plain), document in ordered
+            if event in hook["events"]
+        ]
+
+    def is_explained_by(self, seeing: Contents, blind: Contents) -> bool:
+        """Whether these stored objects are what a chart renders, but for what it looks up or makes anew.
+
+        `blind` is a render in which the chart found nothing on the cluster, as when it was first installed.
+        """
+        stored, first, second = (_by_template(contents) for contents in (self, seeing, blind))
+        return _is_explained(stored, first, second)
+
+
+def parse(name: str, text: str) -> list[Document]:
+    """With no line numbers, since those of a rendered text are not its template's."""
+    errors: list[KubeplanError] = []
+    documents = read_documents([SourceText(name, text)], errors, last_key_wins=True)
+    if errors:
+        raise combine(errors)
+    return [Document(document.body, Origin(name)) for document in documents]
+
+
+def release_of(live: Json) -> tuple[str | None, str | None]:
+    """The namespace and name of the release that an object says it belongs to."""
+    return dig(live, *NAMESPACE_MARK), dig(live, *NAME_MARK)
+
+
+def _marked(body: Json, marks: dict[tuple[str, str, str], str]) -> Json:
+    for path, value in marks.items():
+        # The planner names a malformed one.
+        if isinstance(body.get("metadata"), dict) and isinstance(dig(body, *path[:2]) or {}, dict):
+            body = with_mark(body, path, value)
+    return body
+
+
+def _hook_of(hook: Json, event: str) -> Hook:
+    if hook.get("kind") == CRD[1]:
+        # Deleting it would take all its objects along.
+        return Hook(event, ())
+    return Hook(event, tuple(hook["delete_policies"])) if hook.get("delete_policies") else Hook(event)
+
+
+def _with_unknown(documents: list[Document], twins: list[Document]) -> list[Document]:
+    # A name can be random too, so twins are found by their place.
+    pairs = zip(documents, twins if len(twins) == len(documents) else documents)
+    return [one._replace(traits=Traits(unknown=tuple(_as_stored(one.body, twin.body)))) for one, twin in pairs]
+
+
+def _as_stored(body: Json, twin: Json) -> Iterator[Path]:
+    for path in _differences(body, twin, ()):
+        yield ("data", *path[1:]) if path[:1] == ("stringData",) and body.get("kind") == "Secret" else path
+
+
+def _differences(one: Any, other: Any, path: Path) -> Iterator[Path]:
+    if same(one, other):
+        return
+    if isinstance(one, dict) and isinstance(other, dict) and one.keys() == other.keys():
+        for key in one:
+            yield from _differences(one[key], other[key], (*path, key))
+    elif isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
+        for index, (item, twin) in enumerate(zip(one, other)):
+            yield from _differences(item, twin, (*path, _segment(index, item, twin)))
+    else:
+        yield path
+
+
+def _segment(index: int, item: Any, twin: Any) -> Segment:
+    """Another writer can put items ahead of this one, so its name serves better than its index."""
+    name = dig(item, "name")
+    return Key([("name", name)]) if isinstance(name, str) and name == dig(twin, "name") else index
+
+
+def _by_template(contents: Contents) -> Json:
+    found: dict[str, list[Json]] = {}
+    for document in (*contents.objects, *(document for _hook, document in contents.hooks)):
+        found.setdefault(f"{document.origin.name} {document.body.get('kind')}", []).append(document.body)
+    return found
+
+
+def _is_explained(stored: Any, first: Any, second: Any) -> bool:
+    """Only where both renders agree can they contradict what is stored."""
+    if same(stored, first) or same(stored, second):
+        return True
+    values = (stored, first, second)
+    if all(isinstance(value, dict) for value in values):
+        return all(_is_explained(*(value.get(key, ABSENT) for value in values)) for key in {*stored, *first})
+    if all(isinstance(value, list) for value in values):
+        return all(_is_explained(*items) for items in zip_longest(*values, fillvalue=ABSENT))
+    return stored is not ABSENT and not same(first, second)

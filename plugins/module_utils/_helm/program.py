@@ -1,0 +1,25 @@
+"""The helm program. It fetches and renders, and is never given the means to write to a cluster."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+
+from .._sources.programs import Finished, find_program, run_program
+
+# These would lead helm to a cluster, or have it print values.
+_WITHHELD = ("HELM_KUBE", "HELM_DEBUG", "HELM_NAMESPACE", "HELM_DRIVER", "KUBERNETES_SERVICE_")
+
+
+class Helm:
+    def __init__(self, binary_path: str | None, environ: Mapping[str, str]) -> None:
+        self._binary = binary_path or "helm"
+        self.environ = environ
+
+    def run(
+        self, words: Sequence[str], variables: Mapping[str, str] | None = None, pass_fds: Sequence[int] = ()
+    ) -> Finished:
+        program = find_program([self._binary], self.environ, "fetch and render a chart")
+        inherited = {name: value for name, value in self.environ.items() if not name.startswith(_WITHHELD)}
+        environ = {**inherited, "KUBECONFIG": os.devnull, **(variables or {})}
+        return run_program([program, *words], environ, pass_fds=pass_fds)

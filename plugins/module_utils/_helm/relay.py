@@ -1,0 +1,162 @@
+"""The cluster as a chart sees it: a read-only server on loopback, for as long as helm renders.
+
+Helm has no way to be told of a CRD or a Namespace that is only planned. Without this, a preview would render
+something other than the run does. It also keeps the credentials from helm, and shows which Secrets a chart reads.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from .._cluster.answers import ApiError
+from .._cluster.resources import Resource
+from .._core.errors import KubeplanError
+from .._core.objects import Ref, ref_of
+from .._core.values import ABSENT, Json
+
+_OBJECTS = re.compile(
+    r"/(?:api|apis/(?P<group>[^/]+))/(?P<version>[^/]+)"
+    r"(?:(?:/namespaces/(?P<namespace>[^/]+))?/(?P<plural>[^/]+)(?:/(?P<name>[^/]+))?)?"
+)
+_NOT_FOUND = ApiError(404, {"reason": "NotFound", "message": "not found"})
+
+
+class ClusterView:
+    """Answers helm's requests. `planned` gives a kind's objects as earlier previews left them, None if deleted."""
+
+    def __init__(
+        self,
+        read: Callable[[str, Json], Json],
+        kinds: Sequence[Resource],
+        planned: Callable[[tuple[str, str]], dict[Ref, Json | None]],
+    ) -> None:
+        self._read = read
+        self._planned = planned
+        self._kinds: dict[str, dict[str, dict[str, Resource]]] = {}
+        for kind in kinds:
+            self._kinds.setdefault(kind.group, {}).setdefault(kind.version, {})[kind.plural] = kind
+        # Both renders get the same answers, so that what differs between them is the chart's own doing.
+        self._answers: dict[str, Json] = {}
+        self.secrets_read: list[Json] = []
+
+    def answer(self, target: str, accepted: str, blind: bool) -> Json:
+        """A `blind` chart finds no object, as on an empty cluster."""
+        address = urlsplit(target)
+        if address.path in ("/api", "/apis"):
+            return self._groups(address.path == "/api", "v2" if "v=v2;" in accepted else "v2beta1")
+        if address.path == "/version":
+            return self._once(address.path, {})
+        found = _OBJECTS.fullmatch(address.path)
+        kinds = found and self._kinds.get(found["group"] or "", {}).get(found["version"])
+        if found and kinds and not found["plural"]:
+            entries = [{"name": k.plural, "kind": k.kind, "namespaced": k.namespaced} for k in kinds.values()]
+            return {"kind": "APIResourceList", "apiVersion": "v1", "resources": entries}
+        if blind or not (found and kinds and found["plural"] in kinds):
+            raise _NOT_FOUND
+        kind, namespace, name = kinds[found["plural"]], unquote(found["namespace"] or ""), unquote(found["name"] or "")
+        answer = self._object(kind, namespace, name) if name else self._list(kind, namespace, address.query)
+        if kind.group_kind == ("", "Secret"):
+            self.secrets_read += [answer] if name else answer["items"]
+        return answer
+
+    def _once(self, path: str, query: Json) -> Json:
+        if path not in self._answers:
+            self._answers.setdefault(path, self._read(path, query))
+        return self._answers[path]
+
+    def _object(self, kind: Resource, namespace: str, name: str) -> Json:
+        planned = self._planned(kind.group_kind).get(Ref(*kind.group_kind, namespace, name), ABSENT)
+        if planned is None:
+            raise _NOT_FOUND
+        return self._once(kind.url(namespace, name), {}) if planned is ABSENT else planned
+
+    def _list(self, kind: Resource, namespace: str, query: str) -> Json:
+        identity = {"apiVersion": kind.api_version, "kind": kind.kind}
+        try:
+            live = [{**identity, **item} for item in self._once(kind.url(namespace), dict(parse_qsl(query)))["items"]]
+        except ApiError as error:
+            if error.status != 404:
+                raise
+            live = []
+        items = sorted({**{ref_of(item): item for item in live}, **self._planned(kind.group_kind)}.items())
+        seen = [item for ref, item in items if item and namespace in ("", ref.namespace)]
+        return {**identity, "kind": f"{kind.kind}List", "metadata": {}, "items": seen}
+
+    def _groups(self, core: bool, form: str) -> Json:
+        def entry(kind: Resource) -> Json:
+            named = {"group": kind.group, "version": kind.version, "kind": kind.kind}
+            return {
+                "resource": kind.plural,
+                "responseKind": named,
+                "scope": "Namespaced" if kind.namespaced else "Cluster",
+            }
+
+        groups = [
+            {
+                "metadata": {"name": group},
+                "versions": [
+                    {"version": v, "resources": list(map(entry, kinds.values()))} for v, kinds in served.items()
+                ],
+            }
+            for group, served in self._kinds.items()
+            if core != bool(group)
+        ]
+        return {"kind": "APIGroupDiscoveryList", "apiVersion": f"apidiscovery.k8s.io/{form}", "items": groups}
+
+
+@contextmanager
+def relayed(view: ClusterView, blind: bool = False) -> Iterator[bytes]:
+    """A kubeconfig for the view. Its address holds a random word, without which no other process gets an answer."""
+    # Slow to import, and an unchanged release does without it.
+    from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer  # noqa: PLC0415
+    from socketserver import TCPServer  # noqa: PLC0415
+
+    prefix = f"/{os.urandom(16).hex()}"
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            try:
+                if not self.path.startswith(f"{prefix}/"):
+                    raise _NOT_FOUND
+                status, body = 200, view.answer(self.path.removeprefix(prefix), self.headers["Accept"] or "", blind)
+            except KubeplanError as error:
+                status, body = _refusal(error)
+            data, media_type = json.dumps(body).encode(), "application/json"
+            if body.get("kind") == "APIGroupDiscoveryList":
+                media_type += ";g={};v={};as=APIGroupDiscoveryList".format(*body["apiVersion"].split("/"))
+            self.send_response(status)
+            self.send_header("Content-Type", media_type)
+            self.send_header("Content-Length", str(len(data)))
+            self.end_headers()
+            self.wfile.write(data)
+
+        def log_message(self, *_words: Any) -> None:
+            pass
+
+    class Server(ThreadingHTTPServer):
+        # HTTPServer's own would look the host's name up.
+        server_bind = TCPServer.server_bind
+
+    with Server(("127.0.0.1", 0), Handler) as server:
+        thread = threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True)
+        thread.start()
+        cluster = {"name": "relay", "cluster": {"server": f"http://127.0.0.1:{server.socket.getsockname()[1]}{prefix}"}}
+        context = {"name": "relay", "context": {"cluster": "relay"}}
+        try:
+            yield json.dumps({"clusters": [cluster], "contexts": [context], "current-context": "relay"}).encode()
+        finally:
+            server.shutdown()
+
+
+def _refusal(error: KubeplanError) -> tuple[int, Json]:
+    status, reason = (error.status, error.reason) if isinstance(error, ApiError) else (502, "")
+    message = error.message if isinstance(error, ApiError) else str(error)
+    facts = {"status": "Failure", "code": status, "reason": reason, "message": message}
+    return status, {"kind": "Status", "apiVersion": "v1", **facts}

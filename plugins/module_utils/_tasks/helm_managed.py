@@ -1,0 +1,135 @@
+"""helm_managed: a release through the pipeline."""
+
+from __future__ import annotations
+
+import base64
+import shlex
+from dataclasses import replace
+
+from .._core.values import Json
+from .._helm.chart import unpack
+from .._helm.fetching import ChartSource, get_chart, update_repositories, without_logins
+from .._helm.job import ReleaseJob
+from .._helm.program import Helm
+from .._helm.rendering import Renderer, Rendering
+from .._helm.request import Request
+from .._helm.values import leaves, read_task_values, values_in
+from .helm_specs import check_combinations, check_release, timeout_seconds
+from .pipeline import run_pipeline
+from .pipeline_options import paths_of, pipeline_options
+from .run import Run
+
+_DEFAULT_HISTORY_MAX = 10
+_FETCHING_FLAGS = ("plain_http", "insecure_skip_tls_verify")
+_RENDERING_FLAGS = ("reset_values", "reuse_values", "reset_then_reuse_values", "skip_schema_validation")
+
+
+def manage_release(params: Json, run: Run) -> Json:
+    check_release(params, run.environ)
+    check_combinations(params)
+    shared = pipeline_options(params, run.check_mode)
+    options = replace(
+        shared,
+        state=params["release_state"],
+        namespace=params["release_namespace"],
+        helm_release=True,
+        # A revision replaces the one before it, though a task of this very run made that.
+        supersedes=True,
+        rolls_back=shared.rolls_back or params["atomic"],
+        wait=params["wait"] or params["atomic"],
+        wait_timeout=timeout_seconds(params),
+    )
+    job = ReleaseJob(_request(params, run))
+    result = run_pipeline(params, run, options, job)
+    if warnings := _warnings(params):
+        result["warnings"] = [*result.get("warnings", ()), *warnings]
+    # An error's HTTP status does not take the place of the release's.
+    return {**result, **job.returned, "command": _command(params)} if job.returned else result
+
+
+def _request(params: Json, run: Run) -> Request:
+    helm = Helm(params["binary_path"], run.environ)
+    if params["update_repo_cache"]:
+        update_repositories(helm)
+    renders = params["release_state"] == "present" and params["revision"] is None
+    renderer = _renderer(params, helm) if renders else None
+    vaulted: dict[str, str] = params.get("_vaulted_in_chart") or {}
+    defaults = values_in("values.yaml", vaulted.get("values.yaml", ""))
+    encrypted = [path for values in defaults for path, _leaf in leaves(values)]
+    # A vaulted template is as a vaulted manifest, whose Secrets alone are hidden.
+    texts = [
+        text
+        for path, content in vaulted.items()
+        if "templates" not in path.split("/")
+        for text in (
+            [leaf for _at, leaf in leaves(values_in(path, content))] if path.endswith("values.yaml") else [content]
+        )
+    ]
+    return Request(
+        params["release_namespace"],
+        params["release_name"],
+        renderer,
+        params["revision"],
+        create_namespace=params["create_namespace"],
+        take_ownership=params["take_ownership"],
+        runs_hooks=not params["disable_hook"],
+        overwrites=params["force"],
+        purge=params["purge"],
+        history_max=_DEFAULT_HISTORY_MAX if params["history_max"] is None else params["history_max"],
+        sensitive_values=(
+            *paths_of(params, "sensitive_values"),
+            *encrypted,
+            *(renderer.values.sensitive if renderer else ()),
+        ),
+        secret_texts=tuple(texts),
+        reveal_secrets=params["reveal_secrets"],
+    )
+
+
+def _renderer(params: Json, helm: Helm) -> Renderer:
+    values = read_task_values(params, params.get("_values_files") or {}, helm.environ)
+    source = ChartSource(
+        params["chart_ref"],
+        params["chart_repo_url"],
+        params["chart_version"],
+        params["dependency_update"],
+        params["update_repo_cache"],
+        _flags(params, _FETCHING_FLAGS),
+    )
+    sent = unpack(source.reference, base64.b64decode(params["_chart"])) if params.get("_chart") else None
+    how = Rendering(
+        params["release_name"],
+        params["release_namespace"],
+        _flags(params, _RENDERING_FLAGS),
+        params["post_renderer"] or None,
+        params["skip_crds"],
+    )
+    return Renderer(helm, get_chart(helm, source, sent), values, how)
+
+
+def _flags(params: Json, options: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(f"--{option.replace('_', '-')}" for option in options if params[option])
+
+
+def _warnings(params: Json) -> list[str]:
+    null = params.get("_null", ())
+    doubts = [
+        (params["chart_version"] == "" or "chart_version" in null, "chart_version is empty, so the latest is taken."),
+        ("release_values" in null, "release_values is null, so it sets no value."),
+        (
+            params["reset_values"] and (params["reuse_values"] or params["reset_then_reuse_values"]),
+            "No value of the previous revision is reused, since reset_values is on. Set reset_values: false.",
+        ),
+    ]
+    return [text for holds, text in doubts if holds and params["release_state"] == "present"]
+
+
+def _command(params: Json) -> str:
+    name, flags = params["release_name"], {"repo": params["chart_repo_url"], "version": params["chart_version"]}
+    if params["release_state"] == "absent":
+        words = ["uninstall", name, *([] if params["purge"] else ["--keep-history"])]
+    elif params["revision"]:
+        words = ["rollback", name, str(params["revision"])]
+    else:
+        words = ["upgrade", "--install", name, params["chart_ref"], *(f"--{k}={v}" for k, v in flags.items() if v)]
+    return shlex.join(["helm", *map(without_logins, words), f"--namespace={params['release_namespace']}"])
