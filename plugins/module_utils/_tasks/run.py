@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -23,6 +23,8 @@ class Run:
     whole_run_previewed: bool = False
     # Another item of the task's loop has the same bundle, so that each would prune the other's objects.
     repeats_bundle: bool = False
+    # What later tasks of the run declare, as far as that can be seen. Asked only once there is something to prune.
+    declared_later: Callable[[], Collection[tuple[str, str, str]]] = frozenset
     # The run's memory as earlier tasks left it, the key that seals secrets in it, and what this task adds.
     memory: Iterable[str] = ()
     memory_key: str = ""
