@@ -61,7 +61,7 @@ class EngineAction(OpenAction):
         host = str(self.variables.get("inventory_hostname"))
         machine = None if self.is_local() else str(self.task.delegate_to or host)
         store, folders = MemoryStore(host, machine), search_folders(self.search_path())
-        params["_review"] = review_input(params, run.environ, folders, machine, self.runs_in_process())
+        params["_review"] = review_input(params, run.environ, folders, machine, bool(self.task.async_val))
         run.memory_key = store.key()
         run.whole_run_previewed = bool(command_line().get("check"))
         if self.runs_in_process():

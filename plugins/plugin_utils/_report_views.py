@@ -18,6 +18,7 @@ from ..module_utils._report.room import Rank, fitted
 _MOST_BYTES = 63_000
 _LONGEST_LINE = 1000
 _LONGEST_CELL = 400
+_MOST_ADDRESSES = 10
 _LONGEST_MESSAGE = 4000
 _MOST_CLUSTERS = 50
 _HIDDEN_BECAUSE = {"no_log": "hidden by no_log", "async": "left running in the background"}
@@ -112,7 +113,7 @@ def _caveats(report: Json) -> Iterator[str]:
 def _risk_table(report: Json, first: list[RiskRow], others: list[RiskRow]) -> Iterator[str]:
     if first:
         yield f"**{risk_counts(report['risks'])}**" + " The table has the first of each kind." * bool(others)
-        rows = [[f"**{rule}**", ", ".join(map(_code, names)), _code(message)] for rule, names, message in first]
+        rows = [[f"**{rule}**", "<br>".join(map(_code, names)), _code(message)] for rule, names, message in first]
         yield _table([["Risk", "Object", "What happens"], ["---"] * 3, *rows])
 
 
@@ -183,11 +184,11 @@ def _escaped(line: str) -> str:
 
 
 def _code(text: str) -> str:
-    """Inside a code element, @names and addresses are not turned into mentions and links."""
-    escaped = re.sub(r"[&<`*_~|\[\]\\@$]|(?<!-)>", _entity, printable(text[:_LONGEST_LINE]))
+    """A code element keeps @names from becoming mentions. Addresses are broken up, or they would become links."""
+    escaped = re.sub(r"[&<`*_~|\[\]\\@$]|(?<!-)>|:(?=//)|(?<=www)\.", _entity, printable(text[:_LONGEST_LINE]))
     if len(escaped) > _LONGEST_CELL:
         escaped = re.sub(r"&[^;]*$", "", escaped[:_LONGEST_CELL]) + "..."
-    return f"<code>{escaped}</code>"
+    return f"<code>{escaped.replace('&#64;', '<!---->&#64;', _MOST_ADDRESSES)}</code>"
 
 
 def _entity(found: re.Match[str]) -> str:

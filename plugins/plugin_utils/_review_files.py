@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from ..module_utils._core.values import Json, digest
 from ..module_utils._report.reviewed import expected_report
@@ -12,14 +13,20 @@ from ._private_api import run_folder
 
 
 def review_input(
-    params: Json, environ: Mapping[str, str], folders: Sequence[str], machine: str | None, in_process: bool
+    params: Json, environ: Mapping[str, str], folders: Sequence[str], machine: str | None, is_async: bool
 ) -> Json:
     """What a task that plans is told, wherever it runs. `machine` is None for the controller."""
+    # Nothing tells what an async task on another machine has written.
+    async_mark = Path(run_folder(), f"kubeplan.async.{digest(machine)}")
+    follows_async = async_mark.exists()
+    if machine and is_async:
+        async_mark.touch()
     return {
         "report": expected_report(params, environ, folders),
         "machine": machine or "",
-        "run_folder": run_folder() if in_process else None,
-        "wants_complete_plan": in_process and os.path.isdir(_folder()),
+        "run_folder": None if machine else run_folder(),
+        "follows_async": follows_async,
+        "wants_complete_plan": not is_async and os.path.isdir(_folder()),
     }
 
 

@@ -24,7 +24,9 @@ def loosened(before: Json, after: Json) -> Iterator[Finding]:
         allowed = _allowed(new, direction)
         if not (before and _restricts(old, direction)):
             # A first restriction is told from an exception to another policy only when it restricts nothing.
-            if _restricts(new, direction) and ({}, {}) in allowed:
+            # Open egress beside rules for ingress is how policies commonly say that they leave egress alone.
+            leaves_alone = direction == "egress" and _restricts(new, "ingress")
+            if _restricts(new, direction) and ({}, {}) in allowed and not leaves_alone:
                 yield Finding(("spec", direction), f"allows all {direction}")
         elif not _restricts(new, direction):
             yield Finding(("spec", "policyTypes"), f"no longer restricts {direction}")

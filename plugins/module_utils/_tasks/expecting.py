@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import islice
@@ -15,7 +16,6 @@ from .._core.objects import Ref
 from .._core.values import Json, digest
 from .._model.plan import Plan
 from .._plan.context import Context
-from .._plan.memory import RunMemory
 from .._plan.planner import NOTHING_WRITTEN
 from .._report import differences
 from .._report.reviewed import without_login
@@ -32,6 +32,7 @@ class ExpectedReport:
         self._name = self._report["name"]
         self._machine = given.get("machine", "")
         self._run_folder = given.get("run_folder")
+        self._follows_async = given.get("follows_async")
 
     def hold(self, context: Context, plan: Plan, plan_id: str, data: Callable[[], Json]) -> list[str]:
         """Raises what differs from the review, and returns warnings."""
@@ -43,21 +44,23 @@ class ExpectedReport:
             others = listed(task["server"] for task in self._report["tasks"] if task["server"]) or "no cluster"
             raise KubeplanError(f"{self._name} is a report on {others}, and not on {server}. {NOTHING_WRITTEN}")
         pending = [task for task in tasks if not task["applied"]]
-        has_started = _WRITING in _marks(memory)
+        has_started = _WRITING in memory.reviewed() or self._follows_async or self._is_marked(server)
         if not plan.changed:
             # An earlier run with this report may have done this task.
             if not has_started and (done := differences.nearest_task({step.ref for step in plan.steps}, pending)):
-                _note(memory, done["plan_id"])
+                memory.note_reviewed(done["plan_id"])
             return []
-        behind = {plan_id if plan_id in approved else self._same_as_listed(data(), pending), *_marks(memory)}
+        behind = {plan_id if plan_id in approved else self._same_as_listed(data(), pending), *memory.reviewed()}
         if has_started:
             return []
         warnings = self._check_cluster(context, server, pending, behind)
         # A task that is only previewed in a real run leaves the first write still to come.
         if context.whole_run_previewed or not context.options.check_mode:
-            _note(memory, _WRITING)
-            if mark := self._mark(server):
-                mark.touch()
+            memory.note_reviewed(_WRITING)
+            if self._run_folder:
+                # Under become, the folder may be another user's.
+                with suppress(OSError):
+                    self._mark(server).touch()
         return warnings
 
     def _same_as_listed(self, plan: Json, tasks: list[Json]) -> str:
@@ -96,27 +99,22 @@ class ExpectedReport:
                 live = live if isinstance(live, dict) else None
                 lines += differences.live_differences(task, entry, live, live and context.secrets.learn_and_mask(live))
         # Another host's task may have passed this check meanwhile, and made these changes.
-        if lines and not ((mark := self._mark(server)) and mark.exists()):
+        if lines and not self._is_marked(server):
             raise _refusal(f"The cluster is no longer as it was when {self._name} was made.", lines)
         unchecked = (
             f"This account may not read {listed(map(str, unread))}: only their own tasks hold them to the report."
         )
         return [unchecked] if unread else []
 
-    def _mark(self, server: str) -> Path | None:
-        """Tells tasks that run at the same time, which the run's memory does only once a task has ended."""
-        return Path(self._run_folder, f"kubeplan.writing.{digest(server)}") if self._run_folder else None
+    def _mark(self, server: str) -> Path:
+        """Tells the controller's other tasks at once. The run's memory does so when a task ends, and never if async."""
+        return Path(self._run_folder or "", f"kubeplan.writing.{digest(server)}")
+
+    def _is_marked(self, server: str) -> bool:
+        return bool(self._run_folder) and os.path.exists(self._mark(server))
 
 
 def _refusal(heading: str, lines: Iterable[str]) -> KubeplanError:
     shown = list(islice(lines, _MOST_LINES + 1))
     shown[_MOST_LINES:] = ["... and more."] * (len(shown) > _MOST_LINES)
     return KubeplanError("\n".join([f"{heading} This task wrote nothing. Preview and review again.", *shown]))
-
-
-def _note(memory: RunMemory, mark: str) -> None:
-    memory.declare(Ref("", "", "", ""), "review", {"mark": mark}, supersedes=False)
-
-
-def _marks(memory: RunMemory) -> list[str]:
-    return [note["mark"] for note in memory.declarations(Ref("", "", "", ""), "review")]

@@ -10,9 +10,11 @@ from .._model.outcome import Applied
 from .._model.plan import Plan
 from .._model.step import Step
 from .._report.hiding import with_values_hidden
+from .._report.outline import subject
 from .._report.plan_data import plan_data, with_new_schemas
 from .._report.shortening import shortened, size, skeleton
 from .._report.text import MOST_CHARACTERS, plan_text
+from .._review.findings import listed
 from .._review.live_id import live_id
 from .._review.risks import Risk, risks_of
 from .pipeline_options import paths_of
@@ -68,7 +70,10 @@ class Presenter:
 
     def finished(self, result: Json, said: Sequence[str]) -> Json:
         """The result as it is returned. Where its plan is cut, `complete_plan` takes the rest to the run's report."""
-        distinct = list(dict.fromkeys(said))
+        # A task with no changes prints no plan, and would pass for a complete check.
+        unread = [subject(entry) for entry in dig(result, "plan", "objects") or () if entry["action"] == "unknown"]
+        skipped = [f"Not compared, since this account may not read them: {listed(unread)}."] if unread else []
+        distinct = list(dict.fromkeys([*skipped, *said]))
         warnings = list(map(self._scrub, distinct[:_MOST_WARNINGS]))
         warnings += [f"... and {len(distinct) - _MOST_WARNINGS} more warnings."] * (len(distinct) > _MOST_WARNINGS)
         result = {**result, "warnings": warnings} if warnings else dict(result)

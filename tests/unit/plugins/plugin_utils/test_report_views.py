@@ -97,3 +97,8 @@ def test_a_release_whose_record_alone_changes_counts():
     report = report_of([], module="kubeplan.core.helm_managed", revision="Release shop: revision 2")
     assert report["status"] == "changes"
     assert "# Release shop: revision 2" in as_markdown(report)
+
+
+def test_an_address_in_a_risk_cannot_become_a_link():
+    markdown = as_markdown(report_of([], risks=[risk("rbac", "a", "ann@a.example www.b.example https://c.example")]))
+    assert "ann<!---->&#64;a.example www&#46;b.example https&#58;//c.example" in markdown

@@ -322,6 +322,8 @@ WEB, BOTH = pods(app="web"), ["Ingress", "Egress"]
         (policy(WEB, policyTypes=BOTH), policy(WEB, egress=[{"to": [WEB]}]), "allows more egress"),
         (policy(WEB), policy(WEB, **pods(app="db")), "some Pods"),
         (None, policy(), "allows all ingress"),
+        (None, policy(WEB, policyTypes=["Egress"], egress=[{}]), "allows all egress"),
+        (None, policy(WEB, egress=[{}]), ""),
         (None, policy(WEB), ""),
         (None, policy(ingress=[]), ""),
         (policy(), policy(WEB), ""),
