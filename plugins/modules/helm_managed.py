@@ -100,7 +100,7 @@ options:
     elements: dict
     suboptions:
       value:
-        description: Such as C(image.tag=1.28), or C(config=app.ini) for a file.
+        description: Such as C(image.tag=1.28), or C(config=app.ini) for a file. V(raw) may have a shell's quotes.
         type: str
         required: true
       value_type:
@@ -135,6 +135,22 @@ options:
     description: Do not check the values against the chart's schema.
     type: bool
     default: false
+  validate:
+    description:
+      - How strictly the rendered objects are held to the cluster's schema.
+      - Without it an unknown field is an error. With O(validate.fail_on_error=false) it is dropped with a warning.
+    type: dict
+    suboptions:
+      fail_on_error:
+        description: Fail on a finding. Otherwise it is a warning.
+        type: bool
+      strict:
+        description: Whether an unknown field is a finding. Otherwise it is dropped silently.
+        type: bool
+        default: true
+      version:
+        description: It has no effect. The schema always comes from the cluster.
+        type: str
   disable_hook:
     description: Run no hook.
     type: bool
@@ -148,7 +164,7 @@ options:
     type: bool
     default: false
   force:
-    description: On an upgrade, overwrite each object whole, whoever set what in it. It makes no revision by itself.
+    description: The same as O(conflicts=take) with O(undeclared=remove), which are the defaults.
     type: bool
     default: false
   force_conflicts:
@@ -230,6 +246,7 @@ RETURN = r"""
 plan:
   description:
     - What the task changes, or would in check mode, as M(kubeplan.core.k8s_managed) returns it.
+    - C(revision) says in one line what happens to the release itself, if anything does.
     - A hook that runs is an entry of C(objects) with its event in C(hook).
   returned: unless the release could not be planned
   type: dict

@@ -55,6 +55,13 @@ def test_bad_options_are_named(release, options, said):
     assert "hunter2" not in message
 
 
+@pytest.mark.parametrize("variable", ["HELM_KUBECONTEXT", "HELM_DRIVER"])
+def test_a_setting_of_helm_s_that_would_be_passed_over_is_refused(shop, release, variable):
+    shop.environ[variable] = "other"
+
+    assert variable in release.refused()
+
+
 def test_a_faulty_chart_stops_the_run_before_any_hook(release):
     backup = hook(config_map("backup"), "pre-install")
     release.chart(backup, config_map(size="{{ .Values.no.such }}"))

@@ -117,6 +117,7 @@ def test_values_are_what_helm_makes_of_them(shop, tmp_path, version):
     release.helm("install", "shop", release.chart_folder, "-f", one, "-f", two, *flags)
 
     set_values = [{"value": value, "value_type": kind} for kind, value in assigned.items()]
+    set_values[0]["value"] = 'a."e"=10000000,list={x,y}'
     assert not release.preview(values_files=[one, two], set_values=set_values)["changed"]
 
     before = json.loads(shop.get(config_map())["data"]["all"])
@@ -145,6 +146,34 @@ def test_a_post_renderer_changes_objects_but_not_hooks(shop, release, tmp_path):
     message = release.refused(post_renderer=program)
     assert "paint failed" in message
     assert not leaks(message, "shop1234")
+
+
+def test_helm_4_runs_a_post_renderer_that_is_its_plugin(shop, tmp_path):
+    release = Release(shop, tmp_path, HELM_VERSIONS[-1])
+    release.chart(config_map(colour="green"))
+    about = {
+        "apiVersion": "v1",
+        "type": "postrenderer/v1",
+        "name": "paint",
+        "version": "1.0.0",
+        "runtime": "subprocess",
+    }
+    command = {"runtimeConfig": {"platformCommand": [{"command": "sed", "args": ["s/green/red/"]}]}}
+    release.helm("plugin", "install", write_chart(tmp_path / "paint", files={"plugin.yaml": about | command}))
+
+    release.run(post_renderer="paint")
+
+    assert shop.get(config_map())["data"] == {"colour": "red"}
+
+
+def test_a_short_or_reused_secret_stays_masked(release):
+    notes = {"templates/NOTES.txt": "Enter {{ .Values.door }} now"}
+    release.chart(secret(door="{{ .Values.door }}"), config_map(licence="{{ .Values.licence }}"), files=notes)
+    first = release.run(values={"door": "k9x2", "licence": "hunter2"}, sensitive_values=["licence"])
+    second = release.run(values={"more": 1}, reset_values=False, reuse_values=True)
+
+    assert first["stdout"] == "Enter (sensitive) now"
+    assert not leaks([first, second, release.info()], "k9x2", "hunter2")
 
 
 def test_secret_values_are_masked_wherever_the_chart_puts_them(shop, release, tmp_path):

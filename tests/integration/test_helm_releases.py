@@ -169,6 +169,49 @@ def test_crds_are_seen_by_the_chart_upgraded_and_never_deleted(shop, release):
     assert shop.get(crd(shop.group))
 
 
+def test_a_crd_of_another_release_is_left_to_it(shop, release):
+    release.chart(crd(shop.group, fields(size="string", colour="string")))
+    release.run(name="definitions")
+    release.chart(gadget(shop.group), files={"crds/older.yaml": crd(shop.group, fields(size="string"))})
+
+    preview = release.converge()
+
+    assert preview.actions == {"Gadget one": "create"}
+    assert f"left to the release {shop.namespace}/definitions" in preview.warned
+
+
+def test_a_field_that_helm_3_let_pass_can_be_tolerated(shop, tmp_path):
+    release = Release(shop, tmp_path, HELM_VERSIONS[0])
+    release.chart(deployment(stray="field"))
+    release.helm("install", "shop", release.chart_folder)
+
+    assert "stray" in release.preview(fails=True)["msg"]
+    tolerant = release.preview(validate={"fail_on_error": False})
+    assert (tolerant["changed"], "stray" in tolerant.warned) == (False, True)
+
+
+def test_force_takes_fields_but_makes_no_revision(shop, release):
+    release.run()
+    shop.edit(SETTINGS, {"data": {"colour": "theirs"}}, manager="some-controller")
+
+    assert not release.preview(conflicts="yield")["changed"]
+    assert release.converge(conflicts="yield", force=True).changes == {("update", "data.colour")}
+    assert release.history() == {1: "deployed"}
+
+
+def test_tasks_of_one_run_follow_each_other(shop, release):
+    with shop.one_playbook():
+        release.run()
+        release.chart(SETTINGS)
+        assert release.run().actions == {"Deployment web": "delete"}
+    with shop.one_playbook(previewed=True):
+        previews = [release.preview(**ABSENT), release.preview()]
+    with shop.one_playbook():
+        runs = [release.run(**ABSENT), release.run()]
+
+    assert [preview["plan"]["id"] for preview in previews] == [run["plan"]["id"] for run in runs]
+
+
 def test_under_check_a_chart_and_the_tasks_around_it_see_each_other(shop, release):
     release.namespace = new = f"{shop.namespace}-new"
     team = '{{ (lookup "v1" "Namespace" "" .Release.Namespace).metadata.labels.team }}'

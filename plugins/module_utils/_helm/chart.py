@@ -93,7 +93,7 @@ def read_chart(path: str, with_dependencies: bool = False, read: Reader = read_u
     rules = [rule for line in lines if (rule := line.strip()) and not rule.startswith("#")] + ["templates/.?*"]
     chart = _gather(path, ((name, read(os.path.join(path, name))) for name in _walk(path, "", rules, ())))
     beside = [entry for entry in chart.dependencies if is_local_dependency(entry)] if with_dependencies else []
-    chart = chart.without_subcharts({entry.get("name") for entry in beside})
+    chart = chart.without_subcharts({entry.get("name") for entry in beside}) if beside else chart
     for entry in beside:
         folder = os.path.join(path, entry["repository"].removeprefix("file://"))
         if not is_chart(folder):

@@ -193,19 +193,19 @@ def revision_of(course: Course, history: History, purge: bool, has_secrets: bool
     release, operation = course.contents.release, course.operation
     subject = f"Release {release['namespace']}/{release['name']}"
     if operation is Operation.UNINSTALL:
-        kept = "its history goes too" if purge else "its history stays"
-        return Revision(
-            printable(f"{subject}: uninstall {chart_label(release)}; {kept}"), [operation.name, subject, purge]
-        )
+        text = f"{subject}: uninstall {chart_label(release)}; its history {'goes too' if purge else 'stays'}"
+        return Revision(printable(text), [operation.name, subject, purge])
     before = history.in_effect[0].release if history.in_effect and operation is not Operation.INSTALL else release
     action = release["info"]["description"].lower() if operation is Operation.ROLLBACK else operation.name.lower()
     charts = " -> ".join(dict.fromkeys(map(chart_label, (before, release))))
-    text = f"{subject}: {'finish the ' * course.resumes}{action}, as revision {release['version']}, of {charts}"
-    old, new = (dict(leaves(each.get("config") or {})) for each in (before, release))
-    if paths := [
-        format_path(path) for path in {**old, **new} if not same(old.get(path, ABSENT), new.get(path, ABSENT))
-    ]:
-        more = f" and {len(paths) - _MOST_VALUES_NAMED} more" if len(paths) > _MOST_VALUES_NAMED else ""
-        text += f"; other values for {', '.join(paths[:_MOST_VALUES_NAMED])}{more}"
+    text = f"{subject}: {'finish the ' * course.resumes}{action} ({charts}), as revision {release['version']}"
     content = digest([chart_content(release), all_values(release)])
-    return Revision(printable(text), [operation.name, subject, Hidden(content) if has_secrets else content])
+    fingerprint = [operation.name, subject, Hidden(content) if has_secrets else content]
+    return Revision(printable(text + _changed_values(before, release)), fingerprint)
+
+
+def _changed_values(before: Json, after: Json) -> str:
+    old, new = (dict(leaves(release.get("config") or {})) for release in (before, after))
+    paths = [format_path(path) for path in {**old, **new} if not same(old.get(path, ABSENT), new.get(path, ABSENT))]
+    more = f" and {len(paths) - _MOST_VALUES_NAMED} more" if len(paths) > _MOST_VALUES_NAMED else ""
+    return f"; values that change: {', '.join(paths[:_MOST_VALUES_NAMED])}{more}" if paths else ""

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
 from .._cluster.answers import ApiError
-from .._cluster.resources import Resource, resources_of_crd
+from .._cluster.resources import CRDS, Resource, resources_of_crd
 from .._core.errors import KubeplanError, combine
 from .._core.objects import CRD, NAMESPACE, Ref, namespace_ref, ref_of
+from .._core.paths import printable
 from .._core.sensitive import masked
 from .._core.values import ABSENT, Json, dig
 from .._manifests.documents import Document, Origin, Traits
 from .._model.manifest import Manifest
-from .._model.options import Mode
 from .._model.outcome import Applied
 from .._model.plan import Phase, Plan, Purpose
 from .._model.step import Action, Step, Verified
@@ -22,7 +23,7 @@ from .._plan.context import Context
 from .._plan.planner import NOTHING_WRITTEN, make_plan
 from .._sources.sops import ciphertext_in
 from .._sources.source import Input
-from .contents import Contents
+from .contents import Contents, release_of
 from .course import Course, Operation, refuse_foreign_operation, revision_of, to_chart, to_revision, to_uninstall
 from .history import SECRETS, History, blank_lock, check_size, record_name, status_row
 from .masking import Masker
@@ -60,35 +61,32 @@ class ReleaseJob:
             self._masker.note_in(fresh.release)
             check_size(fresh.release)
 
-        if request.overwrites and course.operation is Operation.UPGRADE:
-            context.options = replace(context.options, mode=Mode.OVERWRITE)
         members = Members(request.namespace, request.name, stored, course.operation is Operation.UNINSTALL)
         context.membership = members
         plan = make_plan(context, self._input(context, history, stored))
         if strangers := [] if request.take_ownership else list(members.strangers(plan)):
             raise combine(strangers, NOTHING_WRITTEN)
         self._recorder = Recorder(context, request, history, course)
-        return replace(
-            plan, revision=revision_of(course, history, request.purge, self._masker.has_secrets)
-        ), self._recorder
+        revision = revision_of(course, history, request.purge, self._masker.has_secrets)
+        return replace(plan, revision=revision), self._recorder
 
-    def result(self, context: Context, applied: Applied, _duration: int | None) -> Json:
-        request, course = self._request, self._course
+    def result(self, context: Context, _applied: Applied, _duration: int | None) -> Json:
+        request, course, notes = self._request, self._course, ""
+        status: Json | None = None
         history = self._recorder.history if self._recorder else History(())
         last = history.last.release if history.last else None
-        status: Json | None = last and {**status_row(last), "values": self._values(last)}
+        planned = course.contents.release if course.contents and course.operation is not Operation.UNINSTALL else None
         if context.options.check_mode:
-            declared = (
-                course.contents.release if course.contents and course.operation is not Operation.UNINSTALL else None
-            )
-            status = {
-                "values": {
-                    "current": self._values(last if history.in_effect else None),
-                    "declared": self._values(declared),
-                }
-            }
-        has_notes = last and course.makes_revision and not (context.options.check_mode or applied.errors)
-        notes = (last["info"].get("notes") or "") if last and has_notes and last["info"]["status"] == "deployed" else ""
+            current = last if history.in_effect else None
+            status = {"values": {"current": self._values(current), "declared": self._values(planned)}}
+        elif last:
+            status = {**status_row(last), "values": self._values(last)}
+            if (
+                course.makes_revision
+                and planned
+                and (last["version"], status["status"]) == (planned["version"], "deployed")
+            ):
+                notes = last["info"].get("notes") or ""
         self.returned = {
             "status": status,
             "stdout": notes if request.reveal_secrets else self._masker.scrub(notes),
@@ -98,11 +96,9 @@ class ReleaseJob:
 
     def _values(self, release: Json | None) -> Json:
         config = (release or {}).get("config") or {}
-        return (
-            masked(self._masker.hidden_values(release, config))
-            if release and not self._request.reveal_secrets
-            else config
-        )
+        if not release or self._request.reveal_secrets:
+            return config
+        return masked(self._masker.hidden_values(release, config))
 
     def _history(self, context: Context) -> History:
         request = self._request
@@ -162,22 +158,35 @@ class ReleaseJob:
         hooks = course.contents.hook_runs(course.operation.events if request.runs_hooks else (), course.again)
         # A CRD that the templates make too is theirs.
         templated = set(map(_identity, members))
-        documents = [*(crd for crd in course.crds if _identity(crd) not in templated), *members, *hooks]
+        crds = [crd for crd in self._unclaimed_crds(context) if _identity(crd) not in templated]
+        documents = [*crds, *members, *hooks]
         if not history.records:
             documents = self._with_namespace(context, documents)
-        short = {_identity(d): self._masker.short_secrets_in(d.body) for each in stored for d in each.objects}
-        documents = [
-            d._replace(
-                traits=d.traits._replace(sensitive=short.get(_identity(d), ()) + self._masker.short_secrets_in(d.body))
-            )
-            for d in documents
-        ]
+        # The live object can still hold an earlier revision's secret.
+        earlier = {_identity(d): self._masker.short_secrets_in(d.body) for each in stored for d in each.objects}
+        for index, document in enumerate(documents):
+            sensitive = earlier.get(_identity(document), ()) + self._masker.short_secrets_in(document.body)
+            documents[index] = document._replace(traits=document.traits._replace(sensitive=sensitive))
         errors = [
             KubeplanError(f"{document.origin.name}: a value is still encrypted. List its SOPS file in values_files.")
             for document in (documents if course.again else ())
             if ciphertext_in(document.body) is not None
         ]
         return Input(tuple(documents), tuple(errors), request.renderer.values.warnings if request.renderer else ())
+
+    def _unclaimed_crds(self, context: Context) -> Sequence[Document]:
+        """A CRD that another release has among its templates is left to it, or the two would undo each other."""
+        crds, request, owners = self._course.crds, self._request, {}
+        # If they cannot be listed, the planner says what that means for each.
+        with suppress(ApiError):
+            labels = "app.kubernetes.io/managed-by=Helm"
+            for live in context.cluster.list(CRDS, labels=labels, metadata_only=True) if crds else ():
+                if release_of(live)[1] and release_of(live) != (request.namespace, request.name):
+                    owners[CRD[1], live["metadata"]["name"]] = "{}/{}".format(*release_of(live))
+        for identity in (identity for identity in map(_identity, crds) if identity in owners):
+            left = f"{' '.join(identity)} is left to the release {owners[identity]}."
+            context.warnings.append(printable(f"{left} Set skip_crds: true to leave out the chart's crds/."))
+        return [crd for crd in crds if _identity(crd) not in owners]
 
     def _with_namespace(self, context: Context, documents: list[Document]) -> list[Document]:
         """The record needs its Namespace, even if no object does."""

@@ -10,7 +10,7 @@ from typing import Any
 
 from .._core.paths import Path, scalar_text, value_at
 from .._core.sensitive import MASK, Hidden, Secrets, has_hidden
-from .._core.values import Json, clone, dig
+from .._core.values import ABSENT, Json, clone, dig
 from .chart import Chart
 from .contents import Contents
 from .history import OWN_KEY
@@ -38,6 +38,8 @@ class Masker:
         # Also knows values that merely stand somewhere in a Secret. Hiding those in other objects would hide too much.
         self._in_secrets = Secrets()
         self._short: set[str] = set()
+        self._short_in_secrets: set[str] = set()
+        self._declared: set[tuple[Path, str]] = set()
         self._secret_texts: list[str] = []
         self._given_texts = list(texts)
         self.has_secrets = False
@@ -45,7 +47,7 @@ class Masker:
     def study(self, contents: Contents, looked_up: Iterable[Json] = ()) -> None:
         release, bodies = contents.release, contents.bodies
         config = release.get("config") or {}
-        public = _Public(bodies, release["chart"].get("values"))
+        public = _Public(bodies, release["chart"].get("values"), config)
         stored = [text for body in (*bodies, *looked_up) for text in _secret_texts(body)]
         for body in filter(lambda body: isinstance(body.get("metadata"), dict), bodies):
             if self._secrets.covers(body):
@@ -53,7 +55,9 @@ class Masker:
         self._secret_texts += stored
         self._in_secrets.learn([text for text in stored if len(text) <= _LONGEST_FOLLOWED])
         values = all_values(release)
-        declared = [value_at(values, path) for path in self._declared_paths(release)] + self._declared_texts(release)
+        by_path = {path: value_at(values, path) for path in self._declared_paths(release)}
+        self._declared |= {(path, scalar_text(value)) for path, value in by_path.items()}
+        declared = [*by_path.values(), *self._declared_texts(release)]
         suspected = [leaf for path, leaf in leaves(config) if _looks_secret(config, path, leaf)]
         self.has_secrets |= bool(stored or declared or suspected)
         whole = [text for text in stored if _DISTINCT <= len(text) <= _LONGEST_FOLLOWED]
@@ -61,6 +65,7 @@ class Masker:
         for _path, leaf in leaves(config):
             if self._is_in_a_secret(leaf) and not public.has(scalar_text(leaf)):
                 self._in_secrets.learn(leaf)
+        self._short_in_secrets |= {text for text in stored if len(text) < _DISTINCT and not public.has(text)}
 
     def _learn(self, values: Iterable[Any]) -> None:
         texts = {scalar_text(value) for value in values if value not in (None, "") and not isinstance(value, bool)}
@@ -72,7 +77,9 @@ class Masker:
         if not self._short:
             return ()
         texts = ((path, leaf) for path, leaf in leaves(body) if isinstance(leaf, str) and path[-1] != "name")
-        return tuple(path for path, leaf in texts if leaf in self._short or self._without_short(leaf, 4) != leaf)
+        # Within a text, a plain word or a very short value would be found all over.
+        distinct = [short for short in self._short if len(short) > 3 and not short.isalpha()]
+        return tuple(path for path, leaf in texts if leaf in self._short or _without_words(leaf, distinct) != leaf)
 
     def masked_object(self, body: Json) -> Json:
         copy: Json = clone(self._secrets.learn_and_mask(body))
@@ -94,7 +101,10 @@ class Masker:
     def _declared_paths(self, release: Json) -> list[Path]:
         """Of the values that came encrypted or that a task called sensitive, in this run or in the release's own."""
         stored = [tuple(path) for path in dig(release, OWN_KEY, "sensitive_values") or ()]
-        return paths_under(all_values(release), [*self._sensitive_values, *stored])
+        values = all_values(release)
+        # One that is reused from an earlier revision is as secret as it was there.
+        reused = [path for path, text in self._declared if scalar_text(value_at(values, path)) == text]
+        return paths_under(values, [*self._sensitive_values, *stored, *reused])
 
     def _declared_texts(self, release: Json) -> list[Any]:
         return list(dict.fromkeys([*self._given_texts, *(dig(release, OWN_KEY, "sensitive_texts") or ())]))
@@ -105,19 +115,14 @@ class Masker:
         release[OWN_KEY] = {**release[OWN_KEY], **known}
 
     def scrub(self, text: str) -> str:
-        return self._without_short(self._in_secrets.scrub(self._secrets.scrub(text)), 3, words_too=True)
+        words = [short for short in self._short | self._short_in_secrets if len(short) > 2]
+        return _without_words(self._in_secrets.scrub(self._secrets.scrub(text)), words)
 
     def _is_in_a_secret(self, leaf: Any) -> bool:
         text = scalar_text(leaf)
         if leaf in (None, "") or isinstance(leaf, bool):
             return False
         return any(text in stored if len(text) > 3 else text == stored for stored in self._secret_texts)
-
-    def _without_short(self, text: str, shortest: int, words_too: bool = False) -> str:
-        for short in self._short:
-            if len(short) >= shortest and short in text and (words_too or not short.isalpha()):
-                text = _without_word(text, short)
-        return text
 
 
 def scrub_helm_output(text: str, values: Values, earlier_values: list[Json | None], chart: Chart) -> str:
@@ -130,9 +135,7 @@ def scrub_helm_output(text: str, values: Values, earlier_values: list[Json | Non
     texts = {value for value in texts if value not in names}
     secrets = Secrets()
     secrets.learn(sorted(texts))
-    text = secrets.scrub(text)
-    for short in (value for value in texts if 3 < len(value) < _DISTINCT):
-        text = _without_word(text, short)
+    text = _without_words(secrets.scrub(text), [value for value in texts if 3 < len(value) < _DISTINCT])
     # A parser quotes the piece of a value at which it stopped.
     return _QUOTED.sub(lambda piece: MASK if any(piece[0].removesuffix("...") in t for t in texts) else piece[0], text)
 
@@ -140,10 +143,11 @@ def scrub_helm_output(text: str, values: Values, earlier_values: list[Json | Non
 class _Public:
     """What the chart itself brings, or what names an object or an image, is no secret."""
 
-    def __init__(self, bodies: list[Json], defaults: Json | None) -> None:
+    def __init__(self, bodies: list[Json], defaults: Json | None, given: Json) -> None:
         others = [body for body in bodies if body.get("kind") != "Secret"] + [body.get("metadata") for body in bodies]
         self._names = "\n".join({str(leaf) for path, leaf in leaves(others) if path[-1] in _NAMING_FIELDS})
-        self._defaults = {scalar_text(leaf) for _path, leaf in leaves(defaults)}
+        # With reuse_values, helm stores what was given earlier among the defaults.
+        self._defaults = {scalar_text(leaf) for path, leaf in leaves(defaults) if value_at(given, path) is ABSENT}
 
     def has(self, text: str) -> bool:
         return text in self._defaults or (len(text) >= _DISTINCT - 2 and text in self._names)
@@ -168,5 +172,7 @@ def _secret_texts(body: Json) -> Iterator[str]:
             yield base64.b64decode(leaf).decode()
 
 
-def _without_word(text: str, word: str) -> str:
-    return re.sub(rf"(?<![A-Za-z0-9]){re.escape(word)}(?![A-Za-z0-9])", MASK, text)
+def _without_words(text: str, words: Iterable[str]) -> str:
+    for word in (word for word in words if word in text):
+        text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(word)}(?![A-Za-z0-9])", MASK, text)
+    return text

@@ -18,7 +18,6 @@ class Request(NamedTuple):
     create_namespace: bool
     take_ownership: bool
     runs_hooks: bool
-    overwrites: bool
     purge: bool
     # 0 keeps all.
     history_max: int

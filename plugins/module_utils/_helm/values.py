@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from .._core.errors import KubeplanError
@@ -109,8 +111,10 @@ def read_task_values(params: Json, shipped: Mapping[str, Sequence[Any]], environ
 
     assignments = []
     for item in params["set_values"] or ():
-        if item["value_type"] != "file":
-            assignments.append(Assignment(f"--set-{item['value_type']}".removesuffix("-raw"), item["value"]))
+        if item["value_type"] == "raw":
+            assignments.append(Assignment("--set", _unquoted(item["value"])))
+        elif item["value_type"] != "file":
+            assignments.append(Assignment(f"--set-{item['value_type']}", item["value"]))
         for key, name in _assigned_files(item):
             file = file_named(name)
             assignments.append(Assignment("--set-file", key, file.text))
@@ -142,6 +146,14 @@ def _ticked(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _ticked(item) for key, item in value.items()}
     return list(map(_ticked, value)) if isinstance(value, list) else ABSENT
+
+
+def _unquoted(text: str) -> str:
+    """kubernetes.core reads it as a shell would, so that playbooks have `labels."example\\.com/team"=shop`."""
+    with suppress(ValueError):
+        if re.search(r"""["']|\\\\""", text) and len(words := shlex.split(text)) == 1:
+            return words[0]
+    return text
 
 
 def _assigned_files(item: Json) -> list[tuple[str, str]]:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import base64
 import shlex
 from dataclasses import replace
+from typing import Any
 
+from .._core.paths import Path
 from .._core.values import Json
 from .._helm.chart import unpack
 from .._helm.fetching import ChartSource, get_chart, update_repositories, without_logins
@@ -14,6 +16,7 @@ from .._helm.program import Helm
 from .._helm.rendering import Renderer, Rendering
 from .._helm.request import Request
 from .._helm.values import leaves, read_task_values, values_in
+from .._model.options import Validation
 from .helm_specs import check_combinations, check_release, timeout_seconds
 from .pipeline import run_pipeline
 from .pipeline_options import paths_of, pipeline_options
@@ -28,6 +31,7 @@ def manage_release(params: Json, run: Run) -> Json:
     check_release(params, run.environ)
     check_combinations(params)
     shared = pipeline_options(params, run.check_mode)
+    validate = params["validate"] if params["release_state"] == "present" else None
     options = replace(
         shared,
         state=params["release_state"],
@@ -35,6 +39,9 @@ def manage_release(params: Json, run: Run) -> Json:
         helm_release=True,
         # A revision replaces the one before it, though a task of this very run made that.
         supersedes=True,
+        validation=Validation(bool(validate["fail_on_error"]), validate["strict"]) if validate else None,
+        conflicts="take" if params["force"] or params["force_conflicts"] else shared.conflicts,
+        keep_undeclared=shared.keep_undeclared and not params["force"],
         rolls_back=shared.rolls_back or params["atomic"],
         wait=params["wait"] or params["atomic"],
         wait_timeout=timeout_seconds(params),
@@ -53,18 +60,8 @@ def _request(params: Json, run: Run) -> Request:
         update_repositories(helm)
     renders = params["release_state"] == "present" and params["revision"] is None
     renderer = _renderer(params, helm) if renders else None
-    vaulted: dict[str, str] = params.get("_vaulted_in_chart") or {}
-    defaults = values_in("values.yaml", vaulted.get("values.yaml", ""))
-    encrypted = [path for values in defaults for path, _leaf in leaves(values)]
-    # A vaulted template is as a vaulted manifest, whose Secrets alone are hidden.
-    texts = [
-        text
-        for path, content in vaulted.items()
-        if "templates" not in path.split("/")
-        for text in (
-            [leaf for _at, leaf in leaves(values_in(path, content))] if path.endswith("values.yaml") else [content]
-        )
-    ]
+    paths, texts = _vaulted_in_chart(params.get("_vaulted_in_chart") or {})
+    paths += [*paths_of(params, "sensitive_values"), *(renderer.values.sensitive if renderer else ())]
     return Request(
         params["release_namespace"],
         params["release_name"],
@@ -73,17 +70,26 @@ def _request(params: Json, run: Run) -> Request:
         create_namespace=params["create_namespace"],
         take_ownership=params["take_ownership"],
         runs_hooks=not params["disable_hook"],
-        overwrites=params["force"],
         purge=params["purge"],
         history_max=_DEFAULT_HISTORY_MAX if params["history_max"] is None else params["history_max"],
-        sensitive_values=(
-            *paths_of(params, "sensitive_values"),
-            *encrypted,
-            *(renderer.values.sensitive if renderer else ()),
-        ),
+        sensitive_values=tuple(paths),
         secret_texts=tuple(texts),
         reveal_secrets=params["reveal_secrets"],
     )
+
+
+def _vaulted_in_chart(files: dict[str, str]) -> tuple[list[Path], list[Any]]:
+    """The paths and the texts that are secret. A vaulted template is as a vaulted manifest: only Secrets are hidden."""
+    paths: list[Path] = []
+    texts: list[Any] = []
+    for name, content in files.items():
+        if name == "values.yaml":
+            paths += [path for values in values_in(name, content) for path, _leaf in leaves(values)]
+        elif name.endswith("/values.yaml"):
+            texts += [leaf for _path, leaf in leaves(values_in(name, content))]
+        elif "templates" not in name.split("/"):
+            texts.append(content)
+    return paths, texts
 
 
 def _renderer(params: Json, helm: Helm) -> Renderer:

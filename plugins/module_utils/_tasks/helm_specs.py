@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from .._core.errors import KubeplanError
 from .._core.values import Json
-from .specs import CONNECTION_SPEC, PIPELINE_SPEC
+from .specs import CONNECTION_SPEC, MANAGED_SPEC, PIPELINE_SPEC
 
 DEFAULT_TIMEOUT_SECONDS = 300
 
@@ -16,6 +16,12 @@ _TEXTS = {"type": "list", "elements": "str"}
 _OFF = {"type": "bool", "default": False}
 _RELEASE_NAME = re.compile(r"(?=.{1,53}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
 _NAMESPACE = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
+_HELM_VARIABLES = {
+    "HELM_KUBECONTEXT": "context",
+    "HELM_KUBEAPISERVER": "host",
+    "HELM_KUBETOKEN": "api_key",
+    "HELM_KUBEASUSER": "impersonate_user",
+}
 _DURATION_PART = r"(\d+\.?\d*|\.\d+)(ns|us|µs|ms|s|m|h)"
 _UNIT_SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
 
@@ -62,6 +68,7 @@ HELM_SPEC: Json = {
     "post_renderer": _TEXT,
     "skip_crds": _OFF,
     "skip_schema_validation": _OFF,
+    "validate": MANAGED_SPEC["validate"],
     "values_files": {**_TEXTS, "default": []},
     "release_values": {"type": "dict", "default": {}, "aliases": ["values"]},
     "set_values": {
@@ -93,6 +100,10 @@ def check_release(params: Json, environ: Mapping[str, str]) -> None:
         raise KubeplanError("release_namespace takes 1 to 63 lower-case letters, digits and -.")
     if environ.get("HELM_DRIVER", "") not in ("", "secret", "secrets"):
         raise KubeplanError("HELM_DRIVER names another store, and only releases in Secrets are supported. Unset it.")
+    # To pass over one of these in silence could mean another cluster, or another account.
+    for variable, option in _HELM_VARIABLES.items():
+        if environ.get(variable) and not (params[option] or environ.get(f"K8S_AUTH_{option.upper()}")):
+            raise KubeplanError(f"{variable} is set, and has no effect here. Give the option {option}, or unset it.")
 
 
 def check_combinations(params: Json) -> None:
