@@ -7,6 +7,7 @@ import pytest
 
 from ansible_collections.kubeplan.core.plugins.plugin_utils._run_report import RunReport, TaskRun
 from support import proxy
+from support.charts import Release, hook
 from support.marks import needs_real_releases
 from support.playbooks import Playbooks, managed
 from support.samples import RBAC, config_map, crd, deployment, gadget, obj, secret, service
@@ -220,6 +221,25 @@ def test_what_the_account_may_not_read_is_left_to_its_own_task(shop, review):
     kubeconfig = shop.grant("viewer", ["*"], ("configmaps",))
     (result,) = review.apply({**FIRST, "kubeconfig": kubeconfig})
     assert f"may not read Secret {shop.namespace}/login" in result.warned
+
+
+def test_a_chart_is_reviewed_as_manifests_are(shop, review, tmp_path):
+    release = Release(shop, tmp_path)
+    objects = [deployment(image="shop:{{ .Values.tag }}"), hook(config_map("before"), "pre-install,pre-upgrade")]
+    release.chart(*objects)
+    release.run(values={"tag": 1})
+    assert "- image: Deployment" in release.refused(values={"tag": 2}, deny=["image"])
+
+    preview, report = release.preview(values={"tag": 2}), RunReport(check_mode=True)
+    report.add(TaskRun("chart", "localhost", "helm_managed"), {"failed": False, "tolerated": [], **preview})
+    review.path.write_text(json.dumps(report.data()))
+
+    assert risks(preview) == [("image", "web"), ("restart", "web")]
+    assert "== pre-upgrade hooks" in preview.text
+    held = {"expect_report": str(review.path)}
+    assert "shop:1 -> shop:3" in release.refused(values={"tag": 3}, **held)
+    assert "other values for tag, unused" in release.refused(values={"tag": 2, "unused": 1}, **held)
+    assert release.run(values={"tag": 2}, **held)["changed"]
 
 
 def test_a_playbook_is_held_to_its_report_on_every_path_and_host(shop, tmp_path):
