@@ -314,6 +314,22 @@ plan:
         and C(message).
       type: list
       elements: dict
+    warnings:
+      description: The task's warnings, the server's among them.
+      returned: when there are any
+      type: list
+      elements: str
+    phases:
+      description: Each has a C(title), the number of its C(objects), and whether the run C(waits) for them.
+      returned: with waves or hooks
+      type: list
+      elements: dict
+    shortened:
+      description:
+        - The plan was cut to fit an AWX event, as C(truncated), C(changes_omitted) and C(risks_omitted) show.
+        - The report of the callback P(kubeplan.core.plan#callback) has all of it.
+      returned: in very large plans
+      type: bool
     objects:
       description: Every object in the order of execution, unchanged ones included.
       type: list
@@ -348,11 +364,17 @@ plan:
           type: list
           elements: dict
         changes_omitted:
-          description: The number of a new object's fields, when cutting long values was not enough to list them.
+          description: The number of changes that are not listed. Those of new objects go first.
           returned: in very large plans
           type: int
         undeclared:
           description: What others than known controllers added and is kept, each with C(path) and C(set_by).
+          type: list
+          elements: dict
+        takes:
+          description: What the cluster deletes along with the object, each with C(group), C(kind), C(namespace) and
+            C(name). C(cascade) beside it is the deletion's propagation policy.
+          returned: when a deletion takes something along
           type: list
           elements: dict
         note:
