@@ -2,7 +2,7 @@
 namespace: kubeplan
 name: core
 version: 0.1.0
-description: Plan and apply any Kubernetes object, with field-level previews and drift detection.
+description: Plan and apply Kubernetes manifests, Helm charts and kustomizations, with field-level previews and drift detection.
 readme: README.md
 authors:
   - kubeplan.core maintainers
