@@ -11,3 +11,4 @@ bugfixes:
   - k8s_managed - a broken link or an unreadable folder under ``src`` is an error. Its objects used to be pruned.
   - k8s_managed - a ``src`` folder that holds a kustomization is refused, with the option to use.
   - A task stops writing when ``ansible-playbook`` is killed, unless it is ``async``.
+  - k8s_managed - an object that moves to a later task's bundle is no longer pruned on the way.

@@ -17,7 +17,7 @@ from ..module_utils._tasks.managed import manage
 from ..module_utils._tasks.run import Run
 from ..module_utils._tasks.specs import MANAGED_SPEC
 from ..plugin_utils._action import EngineAction
-from ..plugin_utils._loops import repeats_bundle
+from ..plugin_utils._look_ahead import declared_later, repeats_bundle
 from ..plugin_utils._sources import download, read_bytes, search_folders
 from ..plugin_utils._templates import render_template
 
@@ -28,7 +28,8 @@ class ActionModule(EngineAction):
 
     def execute(self, params: Json, run: Run) -> Json:
         params["_input"] = self._read_on_controller(params, run)
-        run.repeats_bundle = bool(params["prune"] and params["bundle"]) and repeats_bundle(self.templar, self.variables)
+        if params["prune"] and params["bundle"] and params["state"] == "present":
+            run.repeats_bundle, run.declared_later = repeats_bundle(self), declared_later(self)
         return self.dispatch_with_memory(manage, params, run)
 
     def _read_on_controller(self, params: Json, run: Run) -> Json:

@@ -45,6 +45,7 @@ def run_as_module(module: QuietModule, task: Task) -> None:
         module.fail_json(msg=missing_required_lib(MISSING[0]), missing_libraries=MISSING)
     given = module.from_controller
     recall = Recall(lambda _server: [Note(*note) for note in given.get("memory", ())])
+    later = {(kind, namespace, name) for kind, namespace, name in given.get("declared_later", ())}
     run = Run(
         environ={**os.environ, **given.get("environ", {})},
         check_mode=module.check_mode,
@@ -52,6 +53,7 @@ def run_as_module(module: QuietModule, task: Task) -> None:
         verbosity=module._verbosity,
         whole_run_previewed=given.get("whole_run_previewed", False),
         repeats_bundle=given.get("repeats_bundle", False),
+        declared_later=lambda: later,
         recall=recall,
         memory_key=given.get("memory_key", ""),
     )

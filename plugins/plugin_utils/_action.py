@@ -75,6 +75,7 @@ class EngineAction(OpenAction):
                 memory_key=run.memory_key,
                 whole_run_previewed=run.whole_run_previewed,
                 repeats_bundle=run.repeats_bundle,
+                declared_later=list(map(list, run.declared_later())),
                 # An async task's result does not come back through this plugin.
                 collects_memory=not self.task.async_val,
             )

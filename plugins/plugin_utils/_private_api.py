@@ -7,14 +7,18 @@ from __future__ import annotations
 
 import multiprocessing
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from types import FrameType
 from typing import Any
 
 from ansible import constants as C  # noqa: N812 - Ansible's convention
 from ansible import context
 from ansible import template as ansible_template
+from ansible.errors import AnsibleError
 from ansible.plugins.action import ActionBase
+from ansible.plugins.loader import lookup_loader
 
 
 def command_line() -> Mapping[str, Any]:
@@ -64,12 +68,78 @@ def render(templar: Any, text: str, overrides: Mapping[str, Any], **scope: Any) 
     return renderer.do_template(text, **how)
 
 
+def _locals_of(function: str, name: str) -> Mapping[str, Any]:
+    """Those of the nearest caller that has this variable. A fork keeps the frames of the process that made it."""
+    frame: FrameType | None = sys._getframe()
+    while frame and not (frame.f_code.co_name == function and name in frame.f_locals):
+        frame = frame.f_back
+    return frame.f_locals if frame else {}
+
+
 def running_loop() -> tuple[Any, Sequence[Any]] | None:
     """The task as it was written and all the items of its loop. An action is told only of the current item."""
-    frame: FrameType | None = sys._getframe()
-    while frame and frame.f_code.co_name != "_run_loop":
-        frame = frame.f_back
-    return (vars(multiprocessing.current_process())["_task"], frame.f_locals["items"]) if frame else None
+    loop = _locals_of("_run_loop", "items")
+    return (vars(multiprocessing.current_process())["_task"], loop["items"]) if loop else None
+
+
+class RestOfRun:
+    """What follows the running task. Make it in the worker's main thread."""
+
+    def __init__(self) -> None:
+        self._worker = vars(multiprocessing.current_process())
+        self._iterator = _locals_of("run", "iterator").get("iterator")
+        playbook = _locals_of("run", "plays")
+        self._plays = playbook["plays"][playbook["plays"].index(playbook["play"]) + 1 :] if playbook else []
+        # As it was written, not yet templated.
+        self.current = self._worker["_task"]
+
+    def tasks(self) -> Iterator[tuple[Any, Callable[[], dict[str, Any]]]]:
+        """Each task with a function that gives its variables, the running one first if it loops."""
+        host, manager = self._worker["_host"], self._worker["_variable_manager"]
+        ahead = []
+        if self._iterator:
+            iterator, start = self._iterator, self._iterator.get_host_state(host)
+            rest = iter(lambda: iterator.get_next_task_for_host(host)[1], None)
+            own = [self.current] if self.current.loop is not None else []
+            ahead = [(iterator._play, host, task) for task in (*own, *rest)]
+            iterator.set_state_for_host(host.name, start)
+        for play in self._plays:
+            with suppress(AnsibleError):
+                hosts = manager._inventory.get_hosts(play.hosts)
+                tasks = [task for block in play.compile() for task in block.filter_tagged_tasks({}).get_tasks()]
+                ahead += [(play, each, task) for each in ([host] if host in hosts else hosts) for task in tasks]
+        for play, each, task in ahead:
+            yield task, partial(manager.get_vars, play=play, host=each, task=task)
+
+
+def loop_items(task: Any, loader: Any, templar: Any, variables: Mapping[str, Any]) -> Sequence[Any] | None:
+    """The items of a task that has yet to run; None if it does not loop."""
+    if task.loop is None:
+        return None
+    variables = {**variables, "ansible_search_path": [*task.get_search_path(), loader.get_basedir()]}
+    templar = templar.copy_with_new_env(available_variables=variables)
+    terms = templar.template(task.loop)
+    if not task.loop_with:
+        return list(terms)
+    lookup = lookup_loader.get(task.loop_with, loader=loader, templar=templar)
+    return list(lookup.run(terms if isinstance(terms, list) else [terms], variables))
+
+
+@contextmanager
+def only_lookups(names: Collection[str]) -> Iterator[None]:
+    """Makes any lookup but these built-in ones an error."""
+    load = lookup_loader.get
+
+    def get(name: str, *args: Any, **kwargs: Any) -> Any:
+        if name.removeprefix("ansible.builtin.") not in names:
+            raise AnsibleError(f"The lookup {name} is not run ahead of its task.")
+        return load(name, *args, **kwargs)
+
+    lookup_loader.get = get
+    try:
+        yield
+    finally:
+        del lookup_loader.get
 
 
 def holds(templar: Any, condition: Any) -> bool:

@@ -28,6 +28,7 @@ class Candidate:
     # The input has objects in this Namespace, or of this CRD.
     in_use: bool = False
     declared_earlier: bool = False
+    declared_later: bool = False
 
 
 class Answer(enum.Enum):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -66,6 +66,8 @@ class Options:
     bundle_ids: tuple[str, ...] = ()
     # Another item of the task's loop has the same bundle.
     repeats_bundle: bool = False
+    # What later tasks of the run declare, as (kind in lower case, namespace as given, name). Slow, the first time.
+    declared_later: Callable[[], Collection[tuple[str, str, str]]] = frozenset
     helm_release: bool = False
     prune: bool = False
     prune_data: bool = False

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from .._cluster.answers import ApiError
+from .._cluster.resources import Resource
 from .._core.objects import APPLYSET_ID, CLAIM, Ref, content, held_by, is_terminating, ref_of, without_counters
 from .._core.values import Json, dig, without
 from .._deletion.candidate import Answer, Candidate, Objection
@@ -58,6 +59,7 @@ def ask_gate(
         unlisted=found.unlisted,
         in_use=ref in context.in_use,
         declared_earlier=bool(context.memory.declarations(ref, options.field_manager)),
+        declared_later=cause is Cause.PRUNE and _is_declared_later(context, manifest),
     )
     objection = objection_to(candidate)
     if objection and objection.answer is Answer.REFUSE:
@@ -85,6 +87,19 @@ def with_deletion(context: Context, step: Step, deletion: Deletion, lost: object
         if not (unverifiable or error.is_not_found or error.is_unknown_path):
             raise explain(context, step.manifest, error) from None
         return replace(step, verified=Verified.NONE)
+
+
+def _is_declared_later(context: Context, manifest: Manifest) -> bool:
+    """Later tasks' input is not resolved, so a kind may have any of its names, and the namespace may be left out."""
+    ref, resource, later = manifest.ref, manifest.resource, context.options.declared_later()
+    if not resource.namespaced:
+        return any(name == ref.name and kind in _names_of(resource) for kind, _namespace, name in later)
+    namespaces = (ref.namespace, "") if ref.namespace == context.cluster.settings.namespace else (ref.namespace,)
+    return any((kind, namespace, ref.name) in later for kind in _names_of(resource) for namespace in namespaces)
+
+
+def _names_of(resource: Resource) -> tuple[str, ...]:
+    return (resource.kind.lower(), resource.plural, f"{resource.plural}.{resource.group}", *resource.short_names)
 
 
 def _goes_anyway(context: Context, ref: Ref) -> bool:

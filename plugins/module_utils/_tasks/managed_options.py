@@ -63,6 +63,7 @@ def managed_options(params: Json, run: Run) -> Options:
         # Deleting some objects of a bundle by name never takes the others.
         prune=bool(params["bundle"]) and (not (named or params["kind"]) if absent else params["prune"]),
         repeats_bundle=run.repeats_bundle,
+        declared_later=run.declared_later,
         delete_all=picked if absent and params["kind"] and not named else None,
         delete_options=clone(params["delete_options"] or {}, keep_nulls=False),
         restart_on_change=shared.restart_on_change and params["state"] == "present",

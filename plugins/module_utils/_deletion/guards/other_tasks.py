@@ -21,4 +21,6 @@ def objection(candidate: Candidate) -> Objection | None:
     if candidate.declared_earlier and not options.supersedes:
         problem = "an earlier task of this run declared this object, and this task would prune it."
         return Objection(Answer.REFUSE, f"{problem} Give each task its own bundle. {_ESCAPE}")
+    if candidate.declared_later and not options.supersedes:
+        return Objection(Answer.SPARE, "a later task of this run declares it.")
     return None

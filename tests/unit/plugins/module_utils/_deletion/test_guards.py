@@ -141,6 +141,13 @@ def test_other_tasks(cause, options, earlier, expected):
     assert answer(other_tasks, cause, PLAIN, options, declared_earlier=earlier) == expected
 
 
+@pytest.mark.parametrize(
+    ("options", "expected"), [({}, SPARE), ({"supersedes": True}, None), ({"state": "absent"}, None)]
+)
+def test_a_later_task(options, expected):
+    assert answer(other_tasks, Cause.PRUNE, PLAIN, options, declared_later=True) == expected
+
+
 def test_the_gate_gives_the_first_objection():
     assert objection_to(candidate(Cause.PRUNE)) is None
     assert objection_to(candidate(Cause.PRUNE, volume_claim(), is_ours=False)).answer is DISOWN
