@@ -8,7 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.charts import Release, hook, hooks_of, kubelet
+from ansible_collections.kubeplan.core.plugins.module_utils._apply import lock
+from support.charts import Release, hook, hooks_of
+from support.kubelet import kubelet
 from support.playbooks import BIN, Playbooks
 from support.programs import helm_folder
 from support.proxy import answer
@@ -75,13 +77,13 @@ def test_a_faulty_chart_stops_the_run_before_any_hook(release):
 
 
 def test_a_failed_install_is_tried_again_as_an_install(shop, release):
-    release.chart(SETTINGS, hook(job("prepare"), "pre-install"))
-    with kubelet(shop, failing="prepare"):
-        failed = release.run(fails=True)
+    release.chart(SETTINGS, hook(job("prepare", image="{{ .Values.image }}"), "pre-install"))
+    with kubelet(shop):
+        failed = release.run(values={"image": "broken"}, fails=True)
     assert (failed["status"]["status"], shop.get(SETTINGS)) == ("failed", None)
 
     with kubelet(shop):
-        assert hooks_of(release.run()) == [("pre-install", "prepare")]
+        assert hooks_of(release.run(values={"image": "mended"})) == [("pre-install", "prepare")]
     assert release.history() == {1: "failed", 2: "deployed"}
 
 
@@ -134,7 +136,7 @@ def test_after_a_refusal_at_any_write_the_next_run_converges(shop, release, gate
     pytest.fail("the run never got through")
 
 
-def test_a_killed_run_is_finished_by_the_next(shop, release, tmp_path):
+def test_a_killed_run_is_finished_by_the_next(shop, release, tmp_path, monkeypatch):
     release.chart(GENERATED, hook(job("verify"), "post-install"))
     ansible = Playbooks(shop.plane, tmp_path)
     play = {"hosts": "localhost", "gather_facts": False, "tasks": [{"kubeplan.core.helm_managed": release.options()}]}
@@ -148,12 +150,22 @@ def test_a_killed_run_is_finished_by_the_next(shop, release, tmp_path):
     password = shop.get(GENERATED)["data"]
     assert release.info(release_state=["pending"])["status"]["status"] == "pending-install"
     assert "lock" in release.run(lock_timeout=0, fails=True)["msg"]
-    # In place of the minute that it takes to lapse.
-    shop.delete(obj("v1", "Secret", "sh.helm.release.v1.shop.lock"))
+    monkeypatch.setattr(lock, "LAPSE_SECONDS", 1.0)
 
     with kubelet(shop):
         assert hooks_of(release.run()) == [("post-install", "verify")]
     assert (release.history(), shop.get(GENERATED)["data"]) == ({1: "deployed"}, password)
+
+
+def test_a_pending_revision_of_ours_gives_way_to_other_values(shop, release, gate):
+    release.run()
+    release.chart(SETTINGS, config_map("only-{{ .Values.colour }}"))
+    gate.on(lambda request: request.method == "PATCH" and request.path.endswith(".shop.v2"), answer(403))
+    release.run(values={"colour": "red"}, fails=True)
+    assert release.history() == {1: "superseded", 2: "pending-upgrade"}
+
+    assert release.converge(values={"colour": "blue"}).actions["ConfigMap only-red"] == "delete"
+    assert release.history() == {1: "superseded", 2: "failed", 3: "deployed"}
 
 
 def test_a_pending_record_of_helm_s_own_is_respected(shop, release):

@@ -5,7 +5,8 @@ import json
 
 import pytest
 
-from support.charts import Release, hook, hooks_of, kept, kubelet
+from support.charts import Release, hook, hooks_of, kept
+from support.kubelet import kubelet
 from support.programs import HELM_VERSIONS
 from support.samples import config_map, crd, deployment, fields, gadget, job, obj, volume_claim
 from support.workshop import no_writes
@@ -246,6 +247,19 @@ def test_only_the_release_s_own_objects_are_changed_or_deleted(shop, release):
     shop.edit(config_map("saved"), kept(config_map("saved")))
     release.chart(SETTINGS)
     assert release.converge().actions == {"ConfigMap old": "delete"}
+
+
+def test_an_object_of_a_version_that_is_no_longer_served_still_leaves(shop, release):
+    definition = crd(shop.group)
+    shop.run(definition=definition)
+    release.chart(SETTINGS, gadget(shop.group))
+    release.run()
+    (old,) = definition["spec"]["versions"]
+    definition["spec"]["versions"] = [old | {"served": False}, old | {"name": "v2", "storage": False}]
+    shop.run(definition=definition)
+    release.chart(SETTINGS)
+
+    assert release.converge().actions == {"Gadget one": "delete"}
 
 
 def test_a_claim_is_not_uninstalled_by_default(shop, release):

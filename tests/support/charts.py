@@ -155,31 +155,6 @@ class Release:
 
 
 @contextmanager
-def kubelet(shop: Workshop, failing: str = "") -> Iterator[None]:
-    """Completes every Job but the one named, which fails, and reports other Pods ready."""
-    pods, stop = f"/api/v1/namespaces/{shop.namespace}/pods", threading.Event()
-
-    def serve() -> None:
-        while not stop.wait(0.1):
-            listing = shop.plane.request("GET", f"{pods}?fieldSelector=status.phase%3DPending", user="controllers")[1]
-            for pod in listing["items"]:
-                job = pod["metadata"].get("labels", {}).get("job-name")
-                running = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
-                status = {"phase": "Failed" if job == failing else "Succeeded"} if job else running
-                shop.plane.request(
-                    "PATCH", f"{pods}/{pod['metadata']['name']}/status", {"status": status}, user="controllers"
-                )
-
-    thread = threading.Thread(target=serve)
-    thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        thread.join()
-
-
-@contextmanager
 def repository(folder: Path) -> Iterator[tuple[str, list[str]]]:
     """Serves a folder. Yields its URL, and the paths that have been asked for."""
     asked: list[str] = []
