@@ -8,29 +8,27 @@
     kubeplan_sources: "{{ [src | default([])] | flatten }}"
   tasks:
     # An unset shell variable gives `-e src=`. That must not mean the current folder, or lift a guard.
-    - name: Refuse an empty variable
+    - name: Check the variables
       vars:
         kubeplan_never_empty:
           [src, kustomize, kubeconfig, kubeplan_namespace, expect_report, deny, conflicts, on_failure, ignore_fields,
            sensitive_fields, wait_rules]
-        kubeplan_empty: >-
+        kubeplan_problems: >-
           {% for variable in query('ansible.builtin.varnames', '.') | intersect(kubeplan_never_empty) | sort %}
           {%   set values = query('ansible.builtin.vars', variable) | flatten(skip_nulls=false) %}
-          {{   variable if none in values or '' in values | map('trim') else '' }}
+          {%   if none in values or '' in values | map('trim') %}
+          {{ variable }} is empty. Give it a value, or leave it out.
+          {%   endif %}
           {% endfor %}
+          {% if src | default([]) == [] and kustomize is undefined %}
+          Name the manifests with -e src=DIR, or a kustomization with -e kustomize=DIR.
+          {% endif %}
+          {% if namespace in [none, ''] and kubeplan_namespace is undefined %}
+          {{ 'namespace is empty, so it counts as not given.' | kubeplan.core.warn }}
+          {% endif %}
       ansible.builtin.fail:
-        msg: "Empty: {{ kubeplan_empty.split() | join(', ') }}. Give each a value, or leave it out."
-      when: (kubeplan_empty or '').split() | length > 0
-
-    - name: Refuse to run without manifests
-      ansible.builtin.fail:
-        msg: Name the manifests with -e src=DIR, or a kustomization with -e kustomize=DIR.
-      when: kubeplan_sources | length == 0 and kustomize is undefined
-
-    - name: Warn of an empty namespace
-      ansible.builtin.set_fact:
-        kubeplan_warned: "{{ 'namespace is empty, so it counts as not given.' | kubeplan.core.warn }}"
-      when: namespace in [none, ''] and kubeplan_namespace is undefined
+        msg: "{{ kubeplan_problems.split() | join(' ') }}"
+      when: (kubeplan_problems or '').split() | length > 0
 
     - name: Bring the cluster to what the manifests declare
       kubeplan.core.k8s_managed:

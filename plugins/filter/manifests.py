@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 from ansible.utils.display import Display
+from jinja2 import pass_context
 
 from ..module_utils._core.paths import printable
 from ..module_utils._merge.merging import json_merge
@@ -37,7 +38,9 @@ def merge_patch(target: Any, *patches: Any) -> Any:
     return merged
 
 
-def warn(messages: Any) -> str:
+@pass_context
+def warn(_context: object, messages: Any) -> str:
+    """Without the context, Jinja would call it on constant text while it compiles, even in a branch not taken."""
     for message in [messages] if isinstance(messages, str) else messages:
         Display().warning(printable(plain(message)))
     return ""

@@ -41,9 +41,9 @@ def test_an_empty_variable_neither_means_the_current_folder_nor_lifts_a_guard(an
         blank = ansible.run(APPLY, *variables(**removal, **empty), fails=True)
         nothing = ansible.run(APPLY, *variables(**removal, src=[]), fails=True)
         unset = ansible.run(APPLY, "-e", "src=settings.yml namespace=", "--check")
-    assert "namespace is empty, so it counts as not given" in unset.text
-    assert "Empty: deny, expect_report, kustomize, on_failure, src." in blank.text
-    assert "Name the manifests" in nothing.text
+    assert "[WARNING]: namespace is empty, so it counts as not given" in unset.text
+    assert all(f"{name} is empty" in blank.results[-1]["msg"] for name in empty)
+    assert "Name the manifests" in nothing.results[-1]["msg"]
 
 
 def test_the_guards_reach_the_task(ansible, shop):
