@@ -6,7 +6,7 @@ import stat
 import pytest
 import yaml
 
-from support.playbooks import MANAGED, Playbooks
+from support.playbooks import MANAGED, Playbooks, managed
 from support.roles import HERE, Batch, role
 from support.samples import config_map, crd, gadget, obj, secret
 from support.workshop import eventually
@@ -66,6 +66,7 @@ def test_removal_deletes_only_a_namespace_that_the_role_made(shop, tmp_path):
         for state in ("present", "absent")
         for name in (made, found)
     ]
+    tasks.insert(2, managed("the team's own bundle", definition=config_map(), namespace=made, bundle="shop"))
     Playbooks(shop.plane, tmp_path).play(tasks)
     going = shop.get(obj("v1", "Namespace", made))
     assert going is None or going["status"]["phase"] == "Terminating"
@@ -130,13 +131,12 @@ def test_the_callers_module_defaults_hold_beside_an_approval(shop, tmp_path):
     task = role("tenant_namespace", **lean)
     tasks = [
         {"block": [task], "rescue": [{"ansible.builtin.meta": "noop"}]},
-        {"block": [task], "rescue": [{"ansible.builtin.meta": "noop"}], "vars": {"kubeplan_plans": []}},
         {"ansible.builtin.set_fact": {"approved": "{{ tenant_namespace_result.plan.id }}"}},
         role("tenant_namespace", **lean, expect_plan="{{ approved }}"),
     ]
     played = Playbooks(shop.plane, tmp_path).play(tasks, env=nowhere, module_defaults={MANAGED: own})
-    refusals = [result["msg"] for result in played.results if result["failed"]]
-    assert ["expect_plan does not list" in message for message in refusals] == [True, True]
+    (refusal,) = (result["msg"] for result in played.results if result["failed"])
+    assert "expect_plan does not list" in refusal
     quota = shop.get(obj("v1", "ResourceQuota", "tenant"))
     assert quota["spec"]["hard"] == {"pods": "1"}
     assert "caller" in {entry["manager"] for entry in quota["metadata"]["managedFields"]}

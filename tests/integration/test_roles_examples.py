@@ -55,10 +55,10 @@ def test_an_upgrade_prunes_and_a_removal_keeps_the_crds_unless_told(empty_plane,
             role("cert_manager", state="absent", prune_data=True, wait=False),
         ]
     )
-    _, upgrade, removal, purge = (result for result in played.results if "plan" in result)
+    _, upgrade, removal, *purge = (result for result in played.results if "plan" in result)
     assert upgrade.actions["Role cert-manager-tokenrequest"] == "delete"
     assert ("update", image) in upgrade.changes
     assert "mirror.example.com" in json.dumps(upgrade)
     assert removal.actions["Deployment cert-manager"] == "delete"
-    assert {name.split()[0] for name in purge.actions} == {"CustomResourceDefinition", "Namespace"}
+    assert {name.split()[0] for plan in purge for name in plan.actions} == {"CustomResourceDefinition", "Namespace"}
     assert not empty_plane.kubectl("get", "validatingwebhookconfigurations,deployments", "-A", "-o", "name")

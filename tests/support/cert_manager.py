@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ _VALIDATION = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurat
 _READY = {"conditions": [{"type": "Ready", "status": "True"}]}
 
 
+@cache
 def read_release(corpus: Path, version: str) -> list[Json]:
     text = (corpus / "cert-manager" / f"cert-manager-{version}.yaml").read_text()
     objects = list(filter(None, yaml.load_all(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))))
@@ -51,7 +53,7 @@ class _ReleaseHandler(KeepAliveHandler):
     def do_GET(self) -> None:  # noqa: N802 - http.server's name
         version, file = self.path.strip("/").split("/")
         assert file == "cert-manager.yaml"
-        objects = read_release(self.server.corpus, version)
+        objects = json.loads(json.dumps(read_release(self.server.corpus, version)))
         for obj in objects:
             if obj["kind"] == "ValidatingWebhookConfiguration":
                 obj["webhooks"][0]["clientConfig"] = {"url": self.server.webhook_url}

@@ -54,7 +54,8 @@ class Rendered:
 class Batch:
     """Gathers cases while a test file is imported. One ansible-playbook renders them all when the first is needed."""
 
-    def __init__(self) -> None:
+    def __init__(self, **play_variables: Any) -> None:
+        self._variables = play_variables
         self._cases: list[Json] = []
 
     def manifests(self, role_name: str, /, **variables: Any) -> Rendered:
@@ -76,7 +77,7 @@ class Batch:
             f"case{number}": f"{{{{ lookup('template', cases[{number}].path, template_vars=cases[{number}].given) }}}}"
             for number in range(len(self._cases))
         }
-        task = {"set_fact": lookups, "vars": {"cases": self._cases}}
+        task = {"set_fact": lookups, "vars": {"cases": self._cases, **self._variables}}
         files = [str(path) for part in ("defaults", "vars") for path in CHECKOUT.glob(f"roles/*/{part}/main.yml")]
         play = {"hosts": "localhost", "gather_facts": False, "vars_files": files, "tasks": [task]}
         with tempfile.TemporaryDirectory() as name:

@@ -7,7 +7,7 @@ from ansible_collections.kubeplan.core.plugins.module_utils._manifests.reader im
 from support.checkout import CHECKOUT
 from support.roles import Batch, Text
 
-BATCH = Batch()
+BATCH = Batch(cert_manager_verison="1", cert_manager_owner="x")
 ISSUER, CERTIFICATE, TENANT, ACCOUNT = (
     "cert_manager_issuer",
     "cert_manager_certificate",
@@ -28,6 +28,8 @@ VAULT = {"server": "https://vault.example.com", "path": "p"}
 COMPLAINTS = [
     ("cert_manager", {"version": 1.2}, "version is '1.2'. Give a whole release number"),
     ("cert_manager", {"src": {"path": "x"}}, "src must be a file"),
+    ("cert_manager", {"from_chart": "yes", "src": "x.yaml"}, "src is for the manifest"),
+    ("cert_manager", {"from_chart": True, "chart_release": "", "state": "absent"}, "chart_release is required"),
     (ISSUER, {"name": "Lets Encrypt"}, "name is not a valid name"),
     (ISSUER, {"email": None}, "email is required"),
     (ISSUER, {"email": ["a@example.com"]}, "email must be text"),
@@ -115,12 +117,10 @@ def test_good_variables_and_unused_ones_draw_no_complaint(found):
     assert not found.text.strip()
 
 
-MISSPELT = problems("cert_manager", verison="1", version="1.2.3", issuer_state="x", owner="x")
 AMBIENT = problems(ISSUER, server="staging", namespace="x", solver="route53")
 
 
 def test_only_near_misses_of_the_roles_own_variables_are_warned_of():
-    assert not MISSPELT.text.strip()
     assert BATCH.warnings.count("is not a variable of the role") == 1
     warning = "cert_manager_verison is not a variable of the role, and is ignored. Did you mean cert_manager_version?"
     assert warning in BATCH.warnings
@@ -128,7 +128,12 @@ def test_only_near_misses_of_the_roles_own_variables_are_warned_of():
 
 def test_an_issuer_in_a_namespace_is_warned_that_it_gets_no_ambient_credentials():
     assert not AMBIENT.text.strip()
-    assert BATCH.warnings.count("has no credentials. An Issuer gets cert-manager's only under --issuer-") == 1
+    assert BATCH.warnings.count("cert_manager_issuer_route53 has no credentials.") == 1
+    assert "--issuer-ambient-credentials" in BATCH.warnings.replace("- ", "-")
+
+
+def test_a_warning_in_a_branch_that_is_not_taken_stays_silent():
+    assert "cert_manager_chart_values is ignored" not in BATCH.warnings
 
 
 ODD = Text("{{ 6 * 7 }} {% x \"a'\n---\nkind: Secret # \U0001f600\u2028\x85\x7f\\n ")

@@ -2,11 +2,13 @@
 argument_specs:
   main:
     short_description: Install, upgrade or remove cert-manager
-    description: Applies cert-manager's release manifest as a bundle, and deletes what a new release no longer has.
+    description:
+      - Applies cert-manager's release manifest as a bundle, or its Helm chart as a release.
+      - An upgrade deletes what the new version no longer has.
     author: kubeplan.core maintainers (@kubeplan)
     options:
       cert_manager_version:
-        description: The release to download.
+        description: The version to download, of the manifest or of the chart.
         type: str
         default: v1.21.1
       cert_manager_src:
@@ -19,8 +21,29 @@ argument_specs:
       cert_manager_set:
         description: Values by path that override the manifest, as C(set) of M(kubeplan.core.k8s_managed) does.
         type: dict
+      cert_manager_from_chart:
+        description: Install the Helm chart, with M(kubeplan.core.helm_managed), in place of the manifest.
+        type: bool
+        default: false
+      cert_manager_chart_ref:
+        description: The chart, as an OCI address, C(repository/chart), an archive's URL, a folder or an archive.
+        type: str
+        default: oci://quay.io/jetstack/charts/cert-manager
+      cert_manager_chart_release:
+        description: The Helm release's name.
+        type: str
+        default: cert-manager
+      cert_manager_chart_namespace:
+        description: The Helm release's namespace. It is created if missing, and never deleted.
+        type: str
+        default: cert-manager
+      cert_manager_chart_values:
+        description: The chart's values. Unless they say otherwise, C(crds) is enabled and C(startupapicheck) is not.
+        type: dict
       cert_manager_prune_data:
-        description: Let the role delete CRDs and the Namespace, and with them all issuers and Certificates.
+        description:
+          - Let the role delete CRDs and the Namespace, and with them all issuers and Certificates.
+          - A chart's CRDs go only if it was last applied with C(crds.keep) false.
         type: bool
         default: false
       cert_manager_state:

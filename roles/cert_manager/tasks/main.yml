@@ -8,4 +8,4 @@
   when: _cert_manager_problems | length > 0
 
 - name: Apply or remove
-  ansible.builtin.include_tasks: "{{ _cert_manager_args.state }}.yml"
+  ansible.builtin.include_tasks: "{{ 'chart' if _cert_manager_args.from_chart else 'manifest' }}_{{ _cert_manager_args.state }}.yml"

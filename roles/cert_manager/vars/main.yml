@@ -10,6 +10,17 @@ _cert_manager_approved: >-
 _cert_manager_tag: v{{ _cert_manager_args.version.lstrip('v') }}
 _cert_manager_url: "{{ _cert_manager_args.releases_url.rstrip('/') }}/{{ _cert_manager_tag }}/cert-manager.yaml"
 
+_cert_manager_base_values:
+  # The chart refuses crds.enabled beside its older name.
+  crds:
+    enabled: "{{ 'installCRDs' not in _cert_manager_args.chart_values }}"
+  # That hook waits for the webhook, which the role does itself unless cert_manager_wait is false.
+  startupapicheck:
+    enabled: false
+
 # What meta/argument_specs.yml cannot say.
 _cert_manager_rules:
+  chart_ref: {required: true, give: the chart's address or folder}
+  chart_release: {format: name, required: true}
+  chart_namespace: {format: namespace, required: true}
   expect_plan: {fallback: kubeplan_plans}

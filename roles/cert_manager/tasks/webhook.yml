@@ -1,19 +1,4 @@
 ---
-- name: Install or upgrade cert-manager
-  kubeplan.core.k8s_managed:
-    src: "{{ _cert_manager_args.src or _cert_manager_url }}"
-    set: "{{ _cert_manager_args.set }}"
-    bundle: cert-manager
-    namespace: kube-system
-    prune: true
-    apply: true
-    prune_data: "{{ _cert_manager_args.prune_data }}"
-    adopt: "{{ _cert_manager_args.adopt }}"
-    wait: "{{ _cert_manager_args.wait }}"
-    wait_timeout: "{{ _cert_manager_args.wait_timeout }}"
-    role_expect_plan: "{{ _cert_manager_approved }}"
-  register: cert_manager_result
-
 # Ready Pods are not enough: the webhook's CA is injected later. This is a dry run of an issuer with no type,
 # which only a working webhook can refuse.
 - name: Wait until the webhook answers
@@ -34,5 +19,3 @@
   # With the module's own retries, a try and its delay take five seconds.
   retries: "{{ _cert_manager_args.wait_timeout // 5 + 1 }}"
   delay: 2
-  # Only a real run that waited has a duration.
-  when: cert_manager_result.duration is defined
