@@ -1,11 +1,11 @@
-"""The cert_manager role with a small chart that stands in for the real one."""
+"""The cert_manager role with a small chart, and a small manifest, that stand in for the real ones."""
 
 import json
 
 from support.charts import Release, hook, kept
 from support.playbooks import Playbooks
 from support.roles import role
-from support.samples import config_map, job
+from support.samples import config_map, crd, job
 from support.workshop import no_writes
 
 
@@ -38,3 +38,13 @@ def test_the_chart_is_previewed_installed_as_approved_and_uninstalled(shop, tmp_
     assert played["read"]["resources"][0]["data"] == {"crds": "true false", "note": "{{ 6 * 7 }}"}
     assert not shop.get(config_map())
     assert shop.get(config_map("kept"))
+
+
+def test_prune_data_deletes_only_the_kept_crds_that_the_role_made(shop, tmp_path):
+    ansible = Playbooks(shop.plane, tmp_path)
+    made, found = (kept(crd(f"{origin}.{shop.group}")) for origin in ("made", "found"))
+    shop.create(found)
+    install = role("cert_manager", src=ansible.write("release.yml", [made, found]), wait=False)
+    ansible.play([install, role("cert_manager", state="absent", prune_data=True)])
+    assert not shop.get(made)
+    assert shop.get(found)
