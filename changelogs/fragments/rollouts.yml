@@ -11,9 +11,10 @@ bugfixes:
   - k8s_managed - replacing or pruning an object whose claims would go with it needs ``replace_with_data_loss`` or
     ``prune_data``.
   - k8s_managed - with ``bundle``, selectors and ``delete_all`` pick only its members.
-  - k8s_managed - a null or empty option no longer widens ``state=absent`` to a whole bundle or kind.
+  - k8s_managed - a null or empty option no longer widens ``state=absent`` to a whole bundle, kind or selection.
   - k8s_managed - pruning now follows the wait, and is skipped after a tolerated failure. It spares an object that has
-    stopped being ours, one with ``helm.sh/resource-policy=keep``, and a Namespace or CRD that holds other bundles' objects.
+    stopped being ours or is in a Helm release, one with
+    ``helm.sh/resource-policy=keep``, and a Namespace or CRD that holds other bundles' objects.
   - k8s_managed - a loop whose items share a bundle refuses to prune, and a preview fails if a task prunes what a later
     one declares.
   - k8s_managed - the plan id covers a Secret's new value, what is deleted, how that cascades, and what a replacement

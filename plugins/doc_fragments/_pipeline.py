@@ -110,7 +110,7 @@ options:
   lock_timeout:
     description:
       - Seconds to wait while another run writes the same bundle or release. The task then plans afresh.
-      - The lock of a killed run lapses once a run has waited 40 seconds for it.
+      - The lock of a killed run lapses within a minute.
     type: int
     default: 300
   restart_on_change:

@@ -391,7 +391,7 @@ rolled_back:
   type: bool
 rollback:
   description: The rollback's own plan and outcomes, in the form of RV(plan).
-  returned: with RV(rolled_back)
+  returned: when a rollback was tried
   type: dict
 exists:
   description: Whether the object that could not be planned is on the cluster.

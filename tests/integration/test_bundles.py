@@ -103,6 +103,7 @@ def test_refusals(shop):
 
     for empty in ([], "", "---\n# nothing\n"):
         assert "input is empty" in shop.refused(definition=empty, **PRUNING)
+    assert "input is null" in shop.refused(kind="Secret", name="a", null=["resource_definition"], **PRUNING)
     assert "not the record of this bundle" in shop.refused(definition=config_map("x"), bundle="taken")
     assert "prune needs bundle" in shop.refused(definition=config_map(), prune=True)
     with shop.one_playbook():

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from support import proxy
+from support.charts import Release
 from support.samples import config_map, crd, deployment, gadget, obj, pod_template, secret, service, volume_claim
 from support.workshop import eventually, no_writes
 
@@ -96,6 +97,8 @@ def test_selecting_from_a_bundle_picks_only_its_members(shop, picking):
         {"kind": "ConfigMap", "delete_all": True, "name": ""},
         {"kind": "ConfigMap", "delete_all": True, "null": ["label_selectors"]},
         {"kind": "ConfigMap", "delete_all": True, "null": ["bundle"]},
+        {"kind": "ConfigMap", "label_selectors": ["app"], "null": ["bundle"]},
+        {"kind": "ConfigMap", "label_selectors": ["app"], "name": ""},
     ],
     ids=str,
 )
@@ -143,6 +146,18 @@ def test_an_object_that_stops_being_ours_in_mid_run_only_leaves_the_bundle(shop,
 
     assert shop.run(definition=config_map("kept"), **PRUNING).actions == {"Service web": "update"}
     assert "labels" not in shop.get(service())["metadata"]
+
+
+def test_an_object_that_a_release_has_taken_over_only_leaves_the_bundle(shop, tmp_path):
+    shop.run(definition=[config_map(a="1"), service()], **PRUNING)
+    release = Release(shop, tmp_path)
+    release.chart(config_map(a="1"))
+    release.run(take_ownership=True)
+
+    preview = shop.converge(bundle="shop", state="absent")
+
+    assert preview.actions == {"ConfigMap settings": "update", "Service web": "delete"}
+    assert not release.preview()["changed"]
 
 
 def test_a_namespace_or_crd_that_holds_another_bundles_objects_is_not_pruned(shop):
@@ -206,6 +221,26 @@ def test_one_bundle_name_in_several_contexts_is_several_bundles(shop):
     assert left() == [2, 0, 0]
 
 
+def test_naming_the_other_contexts_namespace_does_not_make_its_objects_ours(shop):
+    staging, default = contexts(shop, shop.namespace, "default")
+    own, common = config_map(shop.namespace), placed(secret(shop.namespace), "default")
+    options = {"definition": [own, common], "bundle": shop.namespace, "prune": True}
+    shop.run(**options, **default)
+
+    assert "delete" not in shop.converge(**options, **staging).actions.values()
+    for _time in range(2):
+        shop.run(bundle=shop.namespace, state="absent", **staging)
+    assert shop.get(placed(own, "default"))
+
+
+def test_a_member_that_a_selector_passes_over_stays_on_record(shop):
+    both = [labelled(config_map(), app="shop"), service()]
+    shop.run(definition=both, **PRUNING)
+    shop.run(definition=both, state="absent", bundle="shop", label_selectors=["app"])
+
+    assert shop.converge(bundle="shop", state="absent").actions == {"Service web": "delete"}
+
+
 def test_an_input_that_names_its_namespaces_is_one_bundle_from_any_context(shop):
     here, default = contexts(shop, shop.namespace, "default")
     wanted = [placed(config_map(name), shop.namespace) for name in "ab"]
@@ -250,6 +285,17 @@ def test_an_approved_deletion_stops_at_a_change_in_mid_run(shop, gate):
 
     assert "no longer holds" in shop.run(**gone, expect_plan=[approved], fails=True)["msg"]
     assert shop.get(config_map())
+
+
+def test_a_change_in_mid_run_is_shown_without_hidden_fields(shop, gate):
+    shop.run(definition=config_map(a="1"))
+    wanted = {"definition": config_map(a="not-for-the-log"), "hidden_fields": ["data"]}
+    approved = shop.preview(**wanted)["plan"]["id"]
+    gate.on(lambda request: request.is_write, proxy.before(lambda: shop.edit(config_map(), {"data": {"a": "2"}})))
+
+    message = shop.run(**wanted, expect_plan=[approved], fails=True)["msg"]
+
+    assert ("data.a" in message, "not-for-the-log" in message) == (True, False)
 
 
 def test_an_approved_replacement_removes_only_what_was_shown(shop):

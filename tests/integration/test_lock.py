@@ -106,6 +106,7 @@ def test_a_run_that_loses_its_lock_stops_writing(shop, gate):
     lost = shop.run(definition=[config_map(a="2"), service()], on_failure="rollback", fails=True, **PRUNING)
 
     assert "lost its lock on the bundle shop to alice@laptop" in lost["msg"]
+    assert lost["rolled_back"] is False
     assert (shop.get(service()), shop.get(config_map())["data"], holder(shop)) == (None, {"a": "2"}, "alice@laptop")
 
 
@@ -151,3 +152,22 @@ def test_after_a_kill_at_any_write_the_next_run_converges_and_leaves_no_lock(sho
         if finished:
             break
     assert cut >= 6
+
+
+def test_a_dead_lock_lapses_for_a_run_that_may_not_wait(shop):
+    shop.run(definition=config_map(a="1"), **PRUNING)
+    hold(shop)
+    entries = [entry | {"time": "2020-01-01T00:00:00Z"} for entry in shop.get(PARENT)["metadata"]["managedFields"]]
+    # The server ignores a write that changes only these times.
+    shop.edit(PARENT, {"metadata": {"managedFields": entries, "labels": {"aged": "yes"}}})
+
+    assert shop.run(definition=config_map(a="2"), lock_timeout=0, **PRUNING)["changed"]
+    assert holder(shop) is None
+
+
+def test_an_account_that_may_not_delete_the_record_still_gives_the_lock_back(shop):
+    shop.run(definition=service(), **PRUNING)
+    kubeconfig = shop.grant("editor", ["get", "list", "create", "patch"], ("configmaps", "services"))
+
+    assert shop.run(bundle="shop", state="released", kubeconfig=kubeconfig)["changed"]
+    assert holder(shop) is None

@@ -233,3 +233,178 @@ def test_the_manuals_walkthrough(shop):
     preview = shop.preview(definition=release(2, "blue"), **options)
 
     assert doc_examples("production.md", "text")[0] in preview.text.replace(f"{shop.namespace}/", "shop/")
+
+
+def test_a_failure_in_the_last_wave_is_not_tolerated_either(shop, gate):
+    fail_at(gate, "services")
+
+    shop.run(definition=[config_map(), in_wave(1, service())], continue_on_error=True, fails=True)
+
+
+def test_a_rollback_that_cannot_be_planned_is_no_rollback(shop, gate):
+    shop.run(definition=config_map(a="1"))
+    fail_at(gate, "services", lambda: gate.on(lambda _request: True, proxy.answer(418), times=None))
+
+    failed = shop.run(definition=[config_map(a="2"), service()], on_failure="rollback", fails=True)
+
+    assert failed["rolled_back"] is False
+    assert f"Not put back: ConfigMap {shop.namespace}/settings." in failed["msg"]
+
+
+def test_a_write_that_was_refused_is_not_taken_back_from_whoever_made_the_same(shop, gate):
+    shop.run(definition=config_map(a="1"))
+    fail_at(gate, "configmaps", lambda: shop.edit(config_map(), {"data": {"a": "2"}}))
+
+    failed = shop.run(definition=config_map(a="2"), on_failure="rollback", fails=True)
+
+    assert (shop.get(config_map())["data"], "had changed nothing" in failed["msg"]) == ({"a": "2"}, True)
+
+
+def lose_answer_and_refuse(gate, requests):
+    def lose(exchange):
+        gate.on(lambda _request: True, proxy.answer(418), times=requests)
+        proxy.lose_answer()(exchange)
+
+    gate.on(lambda request: request.is_write, lose)
+
+
+@pytest.mark.parametrize("change", [{"definition": config_map(a="2")}, {"definition": config_map(), "state": "absent"}])
+def test_a_write_that_fails_after_a_lost_answer_is_read_back_or_else_is_in_doubt(shop, gate, change):
+    def attempt(refusals, **options):
+        shop.run(definition=config_map(a="1"))
+        lose_answer_and_refuse(gate, refusals)
+        return shop.run(**change, **options)
+
+    assert attempt(1)["changed"]
+    in_doubt = attempt(2, fails=True)
+    assert (in_doubt["changed"], f"Perhaps done: ConfigMap {shop.namespace}/settings." in in_doubt["msg"]) == (
+        True,
+        True,
+    )
+    assert attempt(2, on_failure="rollback", fails=True)["rolled_back"]
+    assert shop.get(config_map())["data"] == {"a": "1"}
+
+
+@pytest.mark.parametrize(
+    ("manager", "patch", "stays"),
+    [
+        ("kubectl-edit", {"data": {"a": None}}, True),
+        ("some-script", {"data": {"a": "theirs"}}, True),
+        ("kubeplan", {"metadata": {"labels": {"another": "run"}}}, True),
+        ("some-script", {"metadata": {"annotations": {"seen": "yes"}}}, False),
+        ("some-controller", {"data": {"a": "rotated"}}, False),
+    ],
+)
+def test_a_rollback_deletes_no_new_object_that_someone_has_taken_up(shop, gate, manager, patch, stays):
+    fail_at(gate, "services", lambda: shop.edit(config_map(), patch, manager))
+
+    failed = shop.run(definition=[config_map(a="1", b="1"), service()], on_failure="rollback", fails=True)
+
+    assert (bool(shop.get(config_map())), "someone else has changed" in failed["msg"]) == (stays, stays)
+
+
+def test_a_rollback_leaves_the_namesake_of_what_was_deleted(shop, gate):
+    shop.create(service())
+    shop.create(config_map())
+    theirs = []
+    swap = proxy.before(lambda: (shop.delete(service()), theirs.append(shop.create(service(), "another-tool"))))
+    gate.on(lambda request: request.is_write, swap)
+    fail_at(gate, "configmaps")
+
+    shop.run(definition=[service(), config_map()], state="absent", on_failure="rollback", fails=True)
+
+    assert shop.get(service()) == theirs[0]
+
+
+def test_a_rollback_names_what_it_finds_changed_at_the_last_moment(shop, gate):
+    shop.run(definition=config_map(a="1"))
+    hotfix = proxy.before(lambda: shop.edit(config_map(), {"data": {"a": "hotfix"}}))
+    fail_at(gate, "services", lambda: gate.on(lambda request: request.is_write, hotfix))
+
+    failed = shop.run(definition=[config_map(a="2"), service()], on_failure="rollback", fails=True)
+
+    assert "someone else has changed data.a since" in failed["msg"]
+
+
+def test_a_rollback_deletes_no_replacement_unless_the_old_object_can_be_made_again(shop, gate):
+    def frozen(value):
+        return config_map(a=value) | {"immutable": True}
+
+    shop.run(definition=frozen("1"))
+    creates = lambda request: request.method in ("POST", "PATCH")  # noqa: E731
+    fail_at(gate, "services", lambda: gate.on(creates, proxy.answer(403), times=None))
+
+    failed = shop.run(definition=[frozen("2"), service()], on_immutable="replace", on_failure="rollback", fails=True)
+
+    assert (shop.get(config_map())["data"], failed["rolled_back"]) == ({"a": "2"}, False)
+
+
+def test_a_rollback_names_the_claims_that_went_with_what_it_puts_back(shop, gate):
+    owner = shop.create(service())
+    reference = {"apiVersion": "v1", "kind": "Service", "name": "web", "uid": owner["metadata"]["uid"]}
+    shop.create(volume_claim() | {"metadata": {"name": "data", "ownerReferences": [reference]}})
+    shop.create(config_map())
+    fail_at(gate, "configmaps")
+
+    failed = shop.run(definition=[service(), config_map()], state="absent", on_failure="rollback", fails=True)
+
+    assert f"PersistentVolumeClaim {shop.namespace}/data went with it" in failed["msg"]
+
+
+@pytest.mark.parametrize("obstacle", ["a hotfix", "a refusal"])
+def test_a_workload_that_is_not_put_back_keeps_its_new_configuration(shop, gate, obstacle):
+    def release(name, prefix=""):
+        return [
+            config_map(name),
+            deployment(spec={"replicas": 0}, envFrom=[{"configMapRef": {"name": name}, "prefix": prefix}]),
+        ]
+
+    def obstruct():
+        if obstacle == "a hotfix":
+            shop.edit(deployment(), {"spec": release("v2", "FIX")[1]["spec"]})
+        else:
+            fail_at(gate, "deployments")
+
+    shop.run(definition=release("v1"))
+    fail_at(gate, "services", obstruct)
+
+    failed = shop.run(definition=[*release("v2"), in_wave(1, service())], on_failure="rollback", fails=True)
+
+    assert shop.get(config_map("v2"))
+    assert f"ConfigMap {shop.namespace}/v2" in failed["msg"]
+
+
+@pytest.mark.parametrize("successor", [[], [service(clusterIP="None")]], ids=["pruned", "replaced"])
+def test_a_service_that_is_put_back_has_its_address_and_node_port(shop, gate, successor):
+    shop.run(definition=[service(type="NodePort"), config_map("old")], **PRUNING)
+    before = shop.get(service())["spec"]
+    fail_at(gate, "configmaps/old")
+
+    shop.run(definition=[config_map(), *successor], on_immutable="replace", **ROLLING_BACK, fails=True)
+
+    assert shop.get(service())["spec"] == before
+
+
+def test_a_workload_is_not_restarted_ahead_of_its_new_configuration(shop):
+    def backwards(value):
+        return [deployment("env", {"replicas": 0}, **USES["env"]), in_wave(1, config_map(a=value))]
+
+    shop.run(definition=backwards("1"), **RESTARTING)
+
+    assert "is in wave 1" in shop.refused(definition=backwards("2"), **RESTARTING)
+
+
+def test_a_release_whose_answer_is_lost_is_a_change(shop, gate):
+    shop.run(definition=service())
+    gate.on(lambda request: request.is_write, proxy.lose_answer())
+
+    assert shop.run(definition=service(), state="released")["changed"]
+
+
+def test_releasing_by_selector_picks_only_the_bundles_members(shop):
+    shop.run(definition=config_map("alone"))
+    shop.run(definition=config_map("member"), bundle="shop")
+
+    preview = shop.converge(kind="ConfigMap", delete_all=True, bundle="shop", state="released")
+
+    assert preview.actions == {"ConfigMap member": "update"}

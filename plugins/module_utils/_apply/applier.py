@@ -49,7 +49,9 @@ class Applier:
         self._outcomes = {s: Outcome(State.PENDING) if s.writes else Outcome(State.DONE, s.live) for s in plan.steps}
         self._successors: dict[Step, Step] = {}
         self._errors: list[KubeplanError] = []
-        self._goes_on = self._options.continue_on_error
+        # No wave may start without all that those before it were to do.
+        in_waves = any(step.manifest.wave is not None and not step.removes for step in plan.steps)
+        self._goes_on = self._options.continue_on_error and not in_waves
         self._halted = threading.Event()
 
     def write_ahead(self, steps: Sequence[Step]) -> None:
@@ -75,13 +77,13 @@ class Applier:
     def _current(self, step: Step) -> Step:
         return self._successors.get(step, step)
 
+    def _step_errors(self) -> list[KubeplanError]:
+        return list(dict.fromkeys(outcome.error for outcome in self._outcomes.values() if outcome.error))
+
     def _run_phase(self, phase: Phase) -> None:
-        tolerated = [outcome.error for outcome in self._outcomes.values() if outcome.error]
-        if tolerated and phase.purpose is Purpose.REMOVAL:
+        # Nothing is pruned after a failure, though it was tolerated.
+        if self._step_errors():
             return
-        if tolerated:
-            self._errors += tolerated
-            raise _HaltedError
         self._title, self._waiter = phase.title, self._new_waiter()
         if phase.purpose is Purpose.HOOKS:
             self._run_hooks(phase.steps)
@@ -94,16 +96,18 @@ class Applier:
             living = [step for step in phase.steps if not step.removes]
             self._wait(living, lambda objects: self._waiter.until_ready(objects, condition))
         if phase.purpose is Purpose.ROLLBACK:
-            self._errors += dict.fromkeys(outcome.error for outcome in self._outcomes.values() if outcome.error)
+            self._await_gone(phase.steps)
+            self._errors += self._step_errors()
 
     def _run_stage(self, phase: Phase, steps: list[Step], stage: Stage) -> None:
         if phase.waits and phase.purpose is Purpose.WAVE and stage is Stage.CUSTOM_RESOURCES:
             self._await_backends(phase, [step for step in steps if step.changed])
+        if phase.purpose is Purpose.ROLLBACK and (self._plan.skipped or self._step_errors()):
+            # What could not be put back may need them.
+            steps = [step for step in steps if not step.removes]
         self._write(steps)
         if phase.waits and phase.purpose is Purpose.REMOVAL:
-            # An update here only takes our marks off an object.
-            going = [step for step in steps if self._current(step).removes and not self._current(step).patch]
-            self._wait(going, self._waiter.until_gone)
+            self._await_gone(steps)
         self._await_crds([step for step in steps if step.ref.group_kind == CRD and step.changed and not step.removes])
 
     def _run_hooks(self, steps: Sequence[Step]) -> None:
@@ -151,7 +155,7 @@ class Applier:
         for step in steps:
             current, outcome = self._current(step), self._outcomes[step]
             obj = current.live if step.removes else outcome.result
-            if obj and not outcome.error:
+            if obj and outcome.state is State.DONE and not outcome.error:
                 waiting[step] = Awaited(step.resource, step.ref, obj, current.live if current.changed else None)
         try:
             until(list(waiting.values()))
@@ -165,6 +169,11 @@ class Applier:
             for step, awaited in waiting.items():
                 if awaited.obj and not step.removes:
                     self._outcomes[step] = self._outcomes[step]._replace(result=awaited.obj)
+
+    def _await_gone(self, steps: Sequence[Step]) -> None:
+        # A patch only takes our marks off an object.
+        going = [step for step in steps if self._current(step).removes and not self._current(step).patch]
+        self._wait(going, self._waiter.until_gone)
 
     def _await_crds(self, steps: list[Step]) -> None:
         """A new CRD that this task does not use is not waited for: discovery does that, in the task that needs it."""

@@ -1,7 +1,7 @@
 """One writer at a time: an annotation on the object that records a bundle or a release.
 
 The holder rewrites it every few seconds. Another run takes it over once it has seen it stand still for long enough,
-on its own clock, so no two clocks are ever compared.
+on its own clock, so no two clocks are compared. A run that may not wait so long goes by the server's clock alone.
 """
 
 from __future__ import annotations
@@ -14,6 +14,7 @@ import time
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import datetime
 from typing import NamedTuple
 
 from .._cluster.answers import ApiError
@@ -25,11 +26,14 @@ from .._core.errors import KubeplanError
 from .._core.objects import ref_of, with_mark
 from .._core.paths import printable
 from .._core.values import Json, dig
+from .._ownership.owners import stored_entries
 
 LOCK = "kubeplan.core/lock"
 LAPSE_SECONDS = 40.0
 # As shares of that: how often the holder renews, how long it trusts a renewal, and how often a waiting run looks.
 _RENEWAL, _TRUST, _POLL = 0.2, 0.6, 0.025
+# The age at which a lock has lapsed by the server's clock. The margin is for API servers whose clocks differ.
+_LAPSE_BY_SERVER_SECONDS = 60.0
 _PROGRESS_SECONDS = 10.0
 
 
@@ -62,7 +66,8 @@ class Lock:
         self._author = Author(field_manager)
         self._name = f"{_whoami()} run={uuid.uuid4().hex[:12]}"
         self._beats = 0
-        self._trusted_until = 0.0
+        # By two clocks, since the monotonic one stands still while a laptop sleeps.
+        self._renewed_at: tuple[float, float] | None = None
         self._mutex = threading.RLock()
         self._released = threading.Event()
         self.obj = site.seen
@@ -78,12 +83,14 @@ class Lock:
             now, holder = time.monotonic(), holder_of(self.obj)
             if holder != last:
                 last, still_since = holder, now
-            if holder and not self._is_ours() and now - still_since < LAPSE_SECONDS:
+            is_late = now - started >= timeout
+            is_taken = holder and not self._is_ours() and now - still_since < LAPSE_SECONDS
+            if holder and is_taken and not (is_late and still_since == started and self._has_lapsed_by_server()):
                 waiting = printable(f"{self._site.title} is being written by {holder.partition(' run=')[0]}")
-                if now - started >= timeout:
+                if is_late:
                     raise LockError(
                         f"Gave up after {timeout:g} seconds: {waiting}. Nothing was written. Run again later, or raise "
-                        f"lock_timeout. A killed run's lock lapses once a run has waited {LAPSE_SECONDS:g} seconds."
+                        "lock_timeout. A killed run's lock lapses within a minute."
                     )
                 if now >= report_at:
                     progress(f"Waiting for the lock ({timeout - (now - started):.0f} s left): {waiting}")
@@ -97,7 +104,8 @@ class Lock:
 
     def check(self) -> None:
         """Raises unless the lock is still held. After a silence, only the server can tell."""
-        if time.monotonic() > self._trusted_until:
+        then = self._renewed_at
+        if not then or max(time.monotonic() - then[0], time.time() - then[1]) > LAPSE_SECONDS * _TRUST:
             self.annotate({})
 
     def annotate(self, annotations: Json) -> None:
@@ -110,9 +118,14 @@ class Lock:
         def let_go() -> None:
             if annotations is None:
                 version = {"resourceVersion": dig(self.obj, "metadata", "resourceVersion")}
-                self._writes.delete(self._site.resource, self._ref, {"preconditions": version})
-            else:
-                self._patch({**annotations, LOCK: None})
+                try:
+                    self._writes.delete(self._site.resource, self._ref, {"preconditions": version})
+                    return
+                except ApiError as error:
+                    # Where the object may not be deleted, the lock at least goes.
+                    if error.is_race_on(self._ref.name):
+                        raise
+            self._patch({**(annotations or {}), LOCK: None})
 
         self._released.set()
         with suppress(LockError):
@@ -129,7 +142,7 @@ class Lock:
                     return
                 pause_after_conflict(attempt)
                 self._read()
-            self._trusted_until = 0.0
+            self._renewed_at = None
             holder = holder_of(self.obj)
             by = f" to {holder.partition(' run=')[0]}" if holder else ""
             raise LockError(printable(f"This run lost its lock on {self._site.title}{by}, and stopped writing."))
@@ -147,17 +160,27 @@ class Lock:
 
     def _send(self, annotations: Json) -> None:
         self._beats += 1
-        sent_at, value = time.monotonic(), f"{self._name} beat={self._beats}"
+        sent_at, value = (time.monotonic(), time.time()), f"{self._name} beat={self._beats}"
         if self.obj is None:
             body = with_mark(self._site.blank, ("metadata", "annotations", LOCK), value)
             self.obj = self._writes.create(self._site.resource, body, self._author, quiet=True)
         else:
             self._patch({**annotations, LOCK: value})
-        self._trusted_until = sent_at + LAPSE_SECONDS * _TRUST
+        self._renewed_at = sent_at
 
     def _patch(self, annotations: Json) -> None:
         patch = Patch(MERGE_PATCH, {"metadata": {"annotations": annotations}})
         self.obj = self._writes.patch(self._site.resource, self.obj or {}, patch, self._author)
+
+    def _has_lapsed_by_server(self) -> bool:
+        """The server dates each write in managedFields, so a dry run tells its time."""
+        probe = Patch(MERGE_PATCH, {"metadata": {"annotations": {LOCK: self._name}}})
+        try:
+            answer = self._cluster.dry_run.patch(self._site.resource, self.obj or {}, probe, self._author)
+        except ApiError:
+            return False
+        then, now = _locked_at(self.obj or {}), _locked_at(answer)
+        return bool(then and now and (now - then).total_seconds() >= _LAPSE_BY_SERVER_SECONDS)
 
     def _read(self) -> None:
         self.obj = self._cluster.get(self._site.resource, self._ref.namespace, self._ref.name)
@@ -171,6 +194,13 @@ class Lock:
             with suppress(KubeplanError), self._mutex:
                 if not self._released.is_set():
                     self.annotate({})
+
+
+def _locked_at(obj: Json) -> datetime | None:
+    holding = (e for e in stored_entries(obj) if dig(e, "fieldsV1", "f:metadata", "f:annotations", f"f:{LOCK}") == {})
+    return max(
+        (datetime.fromisoformat(e["time"].replace("Z", "+00:00")) for e in holding if e.get("time")), default=None
+    )
 
 
 def _whoami() -> str:

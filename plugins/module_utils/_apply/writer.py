@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 
-from .._cluster.answers import ApiError
+from .._cluster.answers import ApiError, UnreachableError
 from .._cluster.conflicts import MOST_CONFLICTS, pause_after_conflict
 from .._cluster.pacing import backoff
 from .._cluster.writes import Writes
@@ -62,17 +63,17 @@ class Writer:
         # The step as it was last planned, and the object as it was last read.
         self.step = step
         self._live = step.live
-        self._deleted = self._old_is_gone = False
+        self._deleted = self._old_is_gone = self._uncertain = False
 
     def carry_out(self) -> Outcome:
         try:
             written = self._write_despite_races()
         except KubeplanError as error:
-            return Outcome(State.FAILED, error=error, deleted=self._deleted)
+            return Outcome(State.FAILED, error=error, deleted=self._deleted, uncertain=self._uncertain)
         done = Outcome(State.DONE, written, written, deleted=self._deleted)
-        if self.step.unchecked and written:
-            self.step = self._advisor.described(self.step, written)
         try:
+            if self.step.unchecked and written:
+                self.step = self._advisor.described(self.step, written)
             return self._record(self.step.claim, done) if self.step.claim and written else done
         except KubeplanError as error:
             return done._replace(error=error)
@@ -98,14 +99,21 @@ class Writer:
         for attempt in count():
             try:
                 return self._write_when_settled()
+            except UnreachableError:
+                self._uncertain = True
+                raise
             except ApiError as error:
                 if self.step.unchecked and not error.uncertain:
                     raise UncheckedRefusalError(str(error)) from None
+                self._uncertain = error.uncertain
                 if not self._is_race(error) or attempt == MOST_CONFLICTS:
+                    # If the object cannot be read either, the write's own error says more.
+                    with suppress(KubeplanError):
+                        if error.uncertain and self._is_done(fresh := self._advisor.read(self.step)):
+                            return fresh or {}
                     raise self._advisor.explain(self.step, error) from None
                 pause_after_conflict(attempt)
-                fresh = self._advisor.read(self.step)
-                if self._is_done(fresh, error.uncertain):
+                if self._is_done(fresh := self._advisor.read(self.step)):
                     return fresh or {}
                 self._catch_up(fresh)
         raise AssertionError
@@ -157,11 +165,15 @@ class Writer:
             raise KubeplanError(f"{error}\nRun again when it is gone, to create the new {step.ref}.") from None
         self._old_is_gone = True
 
-    def _is_done(self, fresh: Json | None, uncertain: bool) -> bool:
-        if self.step.removes:
-            # A namesake was in no plan, and stays.
-            return not (fresh and same_object(fresh, self._live or {})) or is_terminating(fresh)
-        return bool(fresh and uncertain and self._advisor.has_landed(self.step, fresh))
+    def _is_done(self, fresh: Json | None) -> bool:
+        """Goes by the object as it was read back, which also ends any doubt about the last write."""
+        step, uncertain, self._uncertain = self.step, self._uncertain, False
+        # A namesake was in no plan, and stays.
+        old_is_gone = not (fresh and same_object(fresh, self._live or {})) or is_terminating(fresh)
+        if step.removes and old_is_gone:
+            return True
+        self._deleted |= bool(uncertain and step.deletion and old_is_gone)
+        return bool(fresh and uncertain and step.action is not Action.DELETE and self._advisor.has_landed(step, fresh))
 
     def _catch_up(self, fresh: Json | None) -> None:
         """Readies the step for another try, after a 409 or a 404."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import reduce
 
 from .._apply.lock import Lock, Site, holder_of
 from .._cluster.answers import ApiError
@@ -13,13 +14,13 @@ from .._core.errors import KubeplanError
 from .._core.objects import Ref, named, namespace_ref
 from .._core.values import Json, dig
 from .._model.manifest import Manifest
-from .._model.outcome import Applied, State
+from .._model.outcome import Applied
 from .._model.plan import Plan
 from .._ownership.marks import bundle_of
 from .._ownership.owners import is_ours
 from .._plan.context import Context
 from .._plan.create import plan_create
-from .contexts import of_other_contexts
+from .contexts import DEFAULT, of_other_contexts
 from .members import find_members
 from .parent import (
     CONFIG_MAPS,
@@ -32,8 +33,6 @@ from .parent import (
     tells_named_namespaces,
 )
 
-_DEFAULT = "default"
-
 
 class Bundle:
     """Good for one plan."""
@@ -42,7 +41,7 @@ class Bundle:
         self._context = context
         self._name = name
         self._parents: dict[Ref, Json | None] = {}
-        self._manifests: Sequence[Manifest] = ()
+        self._from_context: set[Ref] = set()
         # The parents that hold members: first the one that new members join, then perhaps the one in `default`.
         self._refs: list[Ref] = []
         # For each parent that was searched, its members and what could not be searched.
@@ -50,13 +49,14 @@ class Bundle:
         self._closing: Json | None = {}
 
     def open(self, context: Context, manifests: Sequence[Manifest]) -> None:
-        options, self._manifests = context.options, manifests
+        options = context.options
+        self._from_context = {manifest.ref for manifest in manifests if manifest.namespace_from_context}
         own = parent_ref(self._name, options.namespace or context.cluster.settings.namespace)
-        shared = parent_ref(self._name, options.namespace or _DEFAULT)
+        shared = parent_ref(self._name, options.namespace or DEFAULT)
         self._refs = [own]
         if own != shared:
             # An input that takes nothing from the context is the same from any context, and so is its bundle.
-            if not (any(m.namespace_from_context for m in manifests) or self._read(own, needed=False)):
+            if not (self._from_context or self._read(own, needed=False)):
                 self._refs = [shared]
             elif self._read(shared, needed=False):
                 self._refs.append(shared)
@@ -73,7 +73,9 @@ class Bundle:
         return bundle_of(live, self._context.options) in self._context.options.bundle_ids
 
     def is_ours(self, live: Json) -> bool:
-        return is_ours(live, self._context.options.field_manager)
+        # A release that has taken an object over leaves our marks on it.
+        in_release = dig(live, "metadata", "annotations", "meta.helm.sh/release-name")
+        return is_ours(live, self._context.options.field_manager) and not in_release
 
     def departed(self, context: Context, declared: set[Ref]) -> list[Manifest]:
         options = context.options
@@ -111,8 +113,7 @@ class Bundle:
     def remember(self, plan: Plan) -> None:
         """Notes for the later tasks of a preview what would be on record."""
         for ref in self._refs:
-            going = {step.ref for step in plan.steps if step.removes}
-            lasting = self._lasting(ref, plan, going)
+            lasting = self._lasting(ref, plan, _going(plan))
             body = parent_body(ref, lasting.union(self._recorded(ref))) if lasting.kinds else None
             self._context.memory.plan(ref, body, new=False)
 
@@ -132,19 +133,21 @@ class Bundle:
         return lock.undisturbed
 
     def begin(self, lock: Lock, _writes: Writes, plan: Plan) -> None:
-        recorded, needed = Scope.recorded_in(lock.obj), self._needed(plan)
-        if not (recorded.covers(needed) and needed.named <= recorded.named):
-            lock.annotate(annotations_for(self._refs[0], recorded.union(needed)))
+        recorded = Scope.recorded_in(lock.obj)
+        if (widened := self._joined(recorded, self._needed(plan))) != recorded:
+            lock.annotate(annotations_for(self._refs[0], widened))
 
     def finish(self, _lock: Lock, writes: Writes, applied: Applied, _undone: Applied | None) -> None:
         if applied.errors or any(outcome.error for outcome in applied.outcomes.values()):
             return
-        gone = {step.ref for step, outcome in applied.outcomes.items() if step.removes and outcome.state is State.DONE}
+        gone = _going(applied.plan)
         own, *others = self._refs
         lasting = self._lasting(own, applied.plan, gone)
         self._closing = annotations_for(own, lasting) if lasting.kinds else None
         for ref in others:
-            if ref in self._found and not self._lasting(ref, applied.plan, gone).kinds:
+            if ref in self._found and not (
+                self._lasting(ref, applied.plan, gone).kinds or holder_of(self._parents[ref])
+            ):
                 version = dig(self._parents[ref], "metadata", "resourceVersion")
                 # A record that says too much harms nothing.
                 with suppress(ApiError):
@@ -162,15 +165,22 @@ class Bundle:
         steps = [step for step in plan.steps if not step.removes and step.ref.name]
         labels = [bundle_of(step.live or {}, options) for step in steps]
         own = [step for step, label in zip(steps, labels) if (label if label in ids else ids[0]) == bundle_id]
-        return Scope.of((s.ref for s in own), (s.ref.namespace for s in own if not s.manifest.namespace_from_context))
+        return self._joined(
+            Scope.of((step.ref for step in own), (step.ref.namespace for step in own if step.ref.namespace))
+        )
+
+    def _joined(self, *scopes: Scope) -> Scope:
+        """The namespace that an object takes from the context is not a named one, though others name it."""
+        scope = reduce(Scope.union, scopes)
+        return scope._replace(named=scope.named - {ref.namespace for ref in self._from_context})
 
     def _lasting(self, ref: Ref, plan: Plan, gone: set[Ref]) -> Scope:
         """What a parent must still say once these are gone."""
         recorded = self._recorded(ref)
         if ref not in self._found:
-            return recorded.union(self._needed(plan, ref))
+            return self._joined(recorded, self._needed(plan, ref))
         members, unsearched = self._found[ref]
-        return Scope.of(members - gone, recorded.named).union(unsearched).union(self._needed(plan, ref))
+        return self._joined(Scope.of(members - gone, recorded.named), unsearched, self._needed(plan, ref))
 
     def _recorded(self, ref: Ref) -> Scope:
         context = self._context
@@ -181,15 +191,12 @@ class Bundle:
 
     def _of_other_contexts(self, ref: Ref, members: set[Ref], declared: set[Ref]) -> set[Ref]:
         context, parent = self._context, self._read(ref)
+        if context.options.namespace or ref.namespace != DEFAULT:
+            return set()
         here = context.cluster.settings.namespace
-        if context.options.namespace or ref.namespace != _DEFAULT:
-            return set()
-        if here == _DEFAULT and not any(manifest.namespace_from_context for manifest in self._manifests):
-            return set()
-        own = {at.namespace for at in declared} | self._recorded(ref).named
-        spared = of_other_contexts(members, own, here) - declared
+        spared = of_other_contexts(members, declared, self._from_context, self._recorded(ref).named, here)
         # With a parent of today's, what is in `default` is simply that context's own bundle.
-        if spared and not (tells_named_namespaces(parent) and any(at.namespace == _DEFAULT for at in spared)):
+        if spared and not (tells_named_namespaces(parent) and any(at.namespace == DEFAULT for at in spared)):
             context.warnings.append(
                 f"{named(sorted(spared))}: in the bundle {self._name} that is recorded in default, and not in the "
                 "input, but kept, since a run from a context with another namespace may declare that. "
@@ -219,3 +226,8 @@ class Bundle:
             raise KubeplanError(f"{ref} exists and is not the record of this bundle. Choose another bundle name.")
         self._parents[ref] = parent
         return parent
+
+
+def _going(plan: Plan) -> set[Ref]:
+    """A step has no live object if a selector has passed over that."""
+    return {step.ref for step in plan.steps if step.removes and step.live}

@@ -29,6 +29,8 @@ class Outcome(NamedTuple):
     warnings: tuple[str, ...] = ()
     # The step's deletion was carried out, whatever became of the rest of it.
     deleted: bool = False
+    # The write failed, but may have been carried out, and the server could not be asked.
+    uncertain: bool = False
 
     @property
     def took_effect(self) -> bool:
@@ -47,4 +49,4 @@ class Applied:
 
     @property
     def changed(self) -> bool:
-        return any(step.changed and outcome.took_effect for step, outcome in self.outcomes.items())
+        return any(step.changed and (o.took_effect or o.uncertain) for step, o in self.outcomes.items())

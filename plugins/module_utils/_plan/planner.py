@@ -93,6 +93,7 @@ class _Planner:
         # The highest count that each configuration has, or that a workload that exists runs with.
         revisions: dict[Ref, int] = {}
         running: set[Ref] = set()
+        changing: dict[Ref, Manifest] = {}
         for manifest in (m for m in manifests if not m.traits.hook):
             live = self._live(manifest)
             for ref in restarts.used_by(manifest.body, manifest.ref.namespace):
@@ -106,10 +107,12 @@ class _Planner:
             step = self._plan_one(restarts.with_revision(manifest, revisions[ref]))
             if ref in running and restarts.changes_content(step):
                 revisions[ref] += 1
+                changing[ref] = manifest
                 step = self._plan_one(restarts.with_revision(manifest, revisions[ref]))
             return step
 
         def plan_other(manifest: Manifest) -> Step:
+            restarts.check_order(manifest, changing)
             return restarts.with_cause(self._plan_one(restarts.with_revisions(manifest, revisions)))
 
         self._plan_each([m for m in manifests if m.ref in revisions], plan_configuration)

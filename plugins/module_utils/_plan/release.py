@@ -26,10 +26,9 @@ def plan_release(context: Context, manifest: Manifest, live: Json | None) -> Ste
     if live is None or others == entries:
         missing = () if live else (f"{manifest.ref} was not found, so there is nothing to release.",)
         return Step(manifest, live=live, expected=live, warnings=missing)
-    if membership and not membership.is_member(live) and bundle_of(live, options):
-        return Step(
-            manifest, live=live, expected=live, warnings=(f"{manifest.ref} is in another bundle, and stays so.",)
-        )
+    if membership and not membership.is_member(live) and (options.delete_all or bundle_of(live, options)):
+        elsewhere = () if options.delete_all else (f"{manifest.ref} is in another bundle, and stays so.",)
+        return Step(manifest, live=live, expected=live, warnings=elsewhere)
     marks = [
         path for path in (MANAGED_BY_PATH, PART_OF_PATH, WAVE_PATH, REVISION_PATH) if holds_mark(live, path, manager)
     ]

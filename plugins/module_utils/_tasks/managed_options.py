@@ -72,7 +72,7 @@ def managed_options(params: Json, run: Run) -> Options:
         wait_sleep=params["wait_sleep"],
         wait_condition=wait_condition_of(params),
     )
-    if options.delete_all == "all" or (absent and options.prune):
+    if options.delete_all or (absent and options.prune):
         _refuse_blanks(params)
     return options
 
@@ -82,8 +82,8 @@ def _refuse_blanks(params: Json) -> None:
     for option in _NARROWING:
         if option in params.get("_null", ()) or params[option] in ("", []):
             raise KubeplanError(
-                f"{option.removeprefix('resource_')} is empty, which would widen state: {params['state']} to every "
-                "object. Give it a value or, if all of them are meant, leave the option out."
+                f"{option.removeprefix('resource_')} is empty, which would widen state: {params['state']} to more "
+                "objects. Give it a value or, if all of them are meant, leave the option out."
             )
 
 
@@ -111,6 +111,10 @@ def _check_combinations(params: Json) -> None:
         (params["json_patch"] is not None and state != "patched", "json_patch needs state: patched."),
         (params["json_patch"] is not None and params["set"], "set has no effect on a json_patch. Add an operation."),
         (params["prune"] and not bundle and state == "present", "prune needs bundle, which names the set to prune."),
+        (
+            params["prune"] and state == "present" and not given and set(_INPUTS) & set(params.get("_null", ())),
+            "The input is null, so prune would delete the rest of the bundle. Give it a value, or leave it out.",
+        ),
         (bundle is not None and not _BUNDLE_NAME.fullmatch(bundle), "bundle takes lower-case letters, digits, - and ."),
         (params["delete_all"] and lets_go and not (given or params["kind"]), "delete_all needs kind."),
         (

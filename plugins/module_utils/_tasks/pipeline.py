@@ -12,7 +12,7 @@ from .._apply.writer import Tools, UncheckedRefusalError
 from .._cluster.client import Cluster, connect_writable
 from .._cluster.writes import Writes
 from .._core.errors import KubeplanError
-from .._core.objects import CRD, namespace_ref, ref_of
+from .._core.objects import CRD, Ref, namespace_ref, ref_of
 from .._core.sensitive import Secrets
 from .._core.values import Json
 from .._model.approval import plan_id
@@ -72,6 +72,7 @@ class _Pipeline:
         self._reviewer = reviewer
         self._presenter = presenter
         self._rules = parse_rules(params["wait_rules"])
+        self._hidden_fields = paths_of(params, "hidden_fields")
         self._lock: Lock | None = None
         self._record: Record | None = None
         self._id = ""
@@ -103,7 +104,8 @@ class _Pipeline:
                 return self.run()
             applied, undone = self._conclude(applied)
         duration = int(time.monotonic() - started) if self._options.wait else None
-        return self._result(applied, midway_failure(applied, undone) if applied.errors else None, undone, duration)
+        failure = midway_failure(applied, undone, self._hidden_fields) if applied.errors else None
+        return self._result(applied, failure, undone, duration)
 
     def _plan(self) -> Plan:
         old = self._context
@@ -157,7 +159,8 @@ class _Pipeline:
         tools = Tools(
             self._writes, options, Replanner(context, rollback.plan_step), self._check_lock, lambda _step: None
         )
-        return Applier(self._cluster, tools, rollback.plan(), self._progress, self._rules).run()
+        undone = Applier(self._cluster, tools, rollback.plan(), self._progress, self._rules).run()
+        return replace(undone, errors=(*(entry.error for entry in undone.plan.skipped if entry.error), *undone.errors))
 
     def _applier(self, plan: Plan) -> Applier:
         context = self._context
@@ -191,10 +194,11 @@ class _Pipeline:
         recorded = plan.revision is not None and self._lock is not None and (bool(outcomes) or not failure)
         result = self._presenter.with_plan(self._job.result(context, applied, duration), applied, self._id)
         result["changed"] = applied.changed or self.wrote_ahead or recorded or (previewed and plan.changed)
-        if undone:
+        if applied.errors and context.options.rolls_back:
+            result["rolled_back"] = undone is not None and not undone.errors
+        if undone and failure:
             result["rollback"] = self._presenter.data(undone, plan_id(undone.plan))
-            text = self._presenter.text(undone.plan, result["rollback"])
-            failure, result["rolled_back"] = with_rollback(failure, undone, text)
+            failure = with_rollback(failure, undone, self._presenter.text(undone.plan, result["rollback"]))
         if failure:
             return {**result, **error_data(failure, context.secrets), "failed": True}
         self.warnings += [str(entry.error) for entry in plan.skipped if entry.error]
@@ -205,5 +209,5 @@ class _Pipeline:
         }
 
 
-def _namespace_of(site: Site) -> object:
+def _namespace_of(site: Site) -> Ref:
     return namespace_ref(ref_of(site.blank).namespace)

@@ -31,7 +31,7 @@ def phases_of(steps: Sequence[Step], wait: bool) -> tuple[Phase, ...]:
     phases = [
         Phase(Purpose.WAVE, "", tuple(first)),
         *before,
-        *_waves([step for step in staying if not (first and step.manifest.traits.prerequisite)], wait),
+        *_waves([step for step in staying if not (first and step.manifest.traits.prerequisite)], wait, leaving),
         *events(""),
         Phase(Purpose.REMOVAL, "", tuple(leaving), waits=wait),
         *last,
@@ -39,15 +39,16 @@ def phases_of(steps: Sequence[Step], wait: bool) -> tuple[Phase, ...]:
     return tuple(phase for phase in phases if phase.steps)
 
 
-def _waves(steps: list[Step], wait: bool) -> Iterator[Phase]:
+def _waves(steps: list[Step], wait: bool, leaving: list[Step]) -> Iterator[Phase]:
     if all(step.manifest.wave is None for step in steps):
         yield Phase(Purpose.WAVE, "", tuple(steps), waits=wait, wave=0)
         return
-    last_change = max((_rank(step.manifest) for step in steps if step.changed), default=(False, 0))
+    last = max(_rank(step.manifest) for step in steps)
+    changed = [_rank(step.manifest) for step in steps if step.changed] + [last for step in leaving if step.changed]
     for rank, group in groupby(sorted(steps, key=lambda step: _rank(step.manifest)), lambda step: _rank(step.manifest)):
         is_wave, wave = rank
-        # Without `wait`, a wave is waited for only on behalf of a later one that has something to do.
-        waits = wait or (is_wave and rank < last_change)
+        # Without `wait`, the last wave is not waited for, and nor is one from which on nothing is written.
+        waits = wait or (is_wave and rank < last and any(rank <= other for other in changed))
         yield Phase(Purpose.WAVE, f"wave {wave}" if is_wave else "", tuple(group), waits, wave if is_wave else None)
 
 

@@ -6,11 +6,12 @@ It says nothing about the content. An object that has never changed has none, so
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from ..._core.objects import REVISION_PATH, SECRET, Ref, with_mark
+from ..._core.objects import REVISION_PATH, SECRET, WAVE_PATH, Ref, with_mark
 from ..._core.values import Json, dig
 from ..._model.manifest import Manifest
 from ..._model.step import Action, Step
@@ -48,13 +49,13 @@ def used_by(workload: Json, namespace: str) -> set[Ref]:
 
 
 def runs_with(workload: Json | None, namespace: str) -> dict[Ref, int]:
-    listed = str(dig(workload, "spec", "template", *_RUNS_WITH_PATH) or "").split(",")
-    return dict(pair for entry in listed for pair in _parsed(entry, namespace))
+    listed = re.findall(r"(\w+)/([^,=]+)=([0-9]{1,9})\b", str(dig(workload, "spec", "template", *_RUNS_WITH_PATH)))
+    return {Ref("", kind, namespace, name): int(revision) for kind, name, revision in listed}
 
 
 def revision_of(config: Json | None) -> int:
     text = str(dig(config, *REVISION_PATH))
-    return int(text) if text.isdecimal() else 0
+    return int(text) if re.fullmatch("[0-9]{1,9}", text) else 0
 
 
 def changes_content(step: Step) -> bool:
@@ -68,10 +69,12 @@ def with_revision(config: Manifest, revision: int) -> Manifest:
 def with_revisions(workload: Manifest, revisions: Mapping[Ref, int]) -> Manifest:
     used = used_by(workload.body, workload.ref.namespace)
     listed = ",".join(f"{ref.kind}/{ref.name}={revisions[ref]}" for ref in sorted(used) if revisions.get(ref))
-    if not listed:
+    spec = workload.body.get("spec", {})
+    metadata = dig(spec, "template", "metadata") or {}
+    # What is malformed is left for the server to refuse.
+    if not (listed and isinstance(metadata, dict) and isinstance(metadata.get("annotations") or {}, dict)):
         return workload
-    spec = workload.body["spec"]
-    template = with_mark({"metadata": {}, **spec["template"]}, _RUNS_WITH_PATH, listed)
+    template = with_mark({**spec["template"], "metadata": metadata}, _RUNS_WITH_PATH, listed)
     return replace(workload, body={**workload.body, "spec": {**spec, "template": template}})
 
 
@@ -95,11 +98,14 @@ def with_cause(step: Step) -> Step:
     return replace(step, note=f"{step.note or 'gets a new Pod template'} for the new content of {causes}")
 
 
-def _parsed(entry: str, namespace: str) -> Iterator[tuple[Ref, int]]:
-    subject, _equals, revision = entry.partition("=")
-    kind, _slash, name = subject.partition("/")
-    if revision.isdecimal():
-        yield Ref("", kind, namespace, name), int(revision)
+def check_order(workload: Manifest, changing: Mapping[Ref, Manifest]) -> None:
+    """Pods that restarted ahead of their configuration would keep its old content."""
+    for ref in sorted(used_by(workload.body, workload.ref.namespace) & changing.keys()):
+        if (wave := changing[ref].wave or 0) > (workload.wave or 0):
+            raise workload.error(
+                f"it is to restart for {ref}, which is in wave {wave} and so is written later. Move one of the two.",
+                WAVE_PATH,
+            )
 
 
 def _items(holder: Any, name: str) -> Iterable[Json]:

@@ -1,4 +1,7 @@
-"""Plans putting back what a failed task changed. What cannot be put back safely is named in the plan's warnings."""
+"""Plans putting back what a failed task changed.
+
+What is left on purpose is named in the plan's warnings. What could not be planned is skipped, with its error.
+"""
 
 from __future__ import annotations
 
@@ -8,23 +11,26 @@ from itertools import count
 
 from ..._cluster.answers import ApiError
 from ..._cluster.conflicts import MOST_CONFLICTS, pause_after_conflict
-from ..._core.objects import DATA_BEARING, JOB, content, is_terminating, same_object, with_metadata
+from ..._core.errors import KubeplanError
+from ..._core.objects import DATA_BEARING, JOB, SERVICE, content, is_terminating, named, same_object, with_metadata
 from ..._core.parallel import attempt_all
-from ..._core.paths import format_path
-from ..._core.values import Json
+from ..._core.paths import format_path, value_at
+from ..._core.values import ABSENT, Json
 from ..._merge.diff import diff
 from ..._merge.patches import patch_to
 from ..._merge.reverting import Reversal, reverted_entries
-from ..._model.outcome import Applied, Outcome, State
-from ..._model.plan import Phase, Plan, Purpose
+from ..._model.outcome import Applied, Outcome
+from ..._model.plan import Phase, Plan, Purpose, Skipped
 from ..._model.step import Action, Cause, Claim, Deletion, Step
+from ..._ownership.managers import Role, classify
 from ..._ownership.owners import stored_entries
 from ..context import Context
 from ..create import described
 from ..delete import ask_gate, plan_delete, with_deletion
 from ..objects import read_again
+from ..verify.probes import refusal_as_new
 from ..verify.refusals import explain
-from .restarts import CONFIGURATION_KINDS
+from .restarts import CONFIGURATION_KINDS, used_by
 
 
 class Rollback:
@@ -34,7 +40,7 @@ class Rollback:
         self._tried = {
             step.ref: (step, outcome)
             for step in reversed(tried)
-            if (outcome := applied.outcomes[step]).state is not State.PENDING and step.ref.name
+            if ((outcome := applied.outcomes[step]).took_effect or outcome.uncertain) and step.ref.name
         }
 
     def plan(self) -> Plan:
@@ -42,20 +48,22 @@ class Rollback:
         planned = attempt_all(
             lambda step: self.plan_step(step, read_again(context, step.manifest)), tried, context.cluster.concurrency
         )
-        steps = [step for step in planned if isinstance(step, Step) and step.changed]
+        faults = [Skipped(0, s.ref, error=e) for s, e in zip(tried, planned) if isinstance(e, KubeplanError)]
+        undoing = _sparing_what_is_used([step for step in planned if isinstance(step, Step)])
+        steps = [step for step in undoing if step.changed]
         # Pods that start from an earlier template must find their earlier configuration.
         steps.sort(key=lambda step: step.removes or step.ref.group_kind not in CONFIGURATION_KINDS)
-        left = [text for step in planned for text in (step.warnings if isinstance(step, Step) else [str(step)])]
+        left = [text for step in undoing for text in step.warnings]
         phase = Phase(Purpose.ROLLBACK, "rollback", tuple(replace(step, warnings=()) for step in steps), waits=True)
-        return Plan(context.cluster.settings.server, (phase,), warnings=tuple(left))
+        return Plan(context.cluster.settings.server, (phase,), tuple(faults), tuple(left))
 
     def plan_step(self, step: Step, now: Json | None) -> Step:
         """The step that undoes what was done to `step`'s object, which is `now` like this."""
         for attempt in count(1):
             try:
-                return self._context.with_schema_if_needed(
-                    step.resource, partial(self._undo, *self._tried[step.ref], now)
-                )
+                undo = partial(self._undo, *self._tried[step.ref], now)
+                undoing = self._context.with_schema_if_needed(step.resource, undo)
+                return undoing if undoing.changed else replace(undoing, live=now, expected=now)
             except ApiError as error:
                 if not error.is_race_on(step.ref.name) or attempt == MOST_CONFLICTS:
                     raise explain(self._context, step.manifest, error) from None
@@ -65,28 +73,40 @@ class Rollback:
 
     def _undo(self, step: Step, outcome: Outcome, now: Json | None) -> Step:
         before, written = step.live, outcome.written
+        is_there = now is not None and not is_terminating(now)
         if step.action is Action.UPDATE:
             if not (before and now and same_object(before, now)):
                 return _left(step, "someone else has deleted it since.")
-            # A write that failed may have been carried out all the same.
             return self._revert(step, before, written or step.expected or before, now)
-        if not outcome.took_effect:
-            appeared = now and not (before and same_object(before, now))
-            return _left(step, "it exists, though its write failed.") if appeared else Step(step.manifest)
+        if not outcome.took_effect and (same_object(before or {}, now or {}) if is_there else not step.deletion):
+            # The uncertain write was not carried out.
+            return Step(step.manifest)
         if step.manifest.is_job_step or (step.deletion and step.ref.group_kind == JOB):
             return _left(step, "a rollback runs no Job again, and cannot undo what one did.")
-        if now and not is_terminating(now) and not (written and self._is_untouched(step, written, now)):
+        if is_there and not (step.new_object and written):
+            return _left(step, "an object of that name exists, which may be someone else's.")
+        if is_there and not self._is_untouched(step, written or {}, now or {}):
             return _left(step, "someone else has changed it since.")
         if not step.deletion:
             return plan_delete(self._context, step.manifest, now, Cause.ROLLBACK)
+        if step.new_object and written and not is_there:
+            return _left(step, "someone else has deleted it since.")
         if step.ref.group_kind in DATA_BEARING:
             return _left(step, "it was deleted, and its data cannot be put back.")
-        return self._recreate(step, before or {}, now)
+        undoing = self._recreate(step, before or {}, now)
+        lost = f"{step.ref}: {named(step.deletion.takes)} went with it, and cannot be put back."
+        return replace(undoing, warnings=(*undoing.warnings, lost)) if step.deletion.takes else undoing
 
     def _is_untouched(self, step: Step, written: Json, now: Json) -> bool:
-        owners = self._context.ownership(step.resource, now)
-        since = diff(owners.content, content(written, step.resource.has_status), owners.claims, owners.shape)
-        return same_object(written, now) and not any(change.by_hand for change in since)
+        """Controllers write to every new object, and an unknown one may add its marks."""
+        owners, options = self._context.ownership(step.resource, now), self._context.options
+        for change in diff(owners.content, content(written, step.resource.has_status), owners.claims, owners.shape):
+            role = classify({"manager": change.set_by}, options.field_manager, options.hand_managers, False).role
+            is_declared = change.op != "remove" and value_at(step.new_object, change.path) is not ABSENT
+            by_another_run = owners.claims.at(change.path).ours() is not None
+            if role is not Role.CONTROLLER and (is_declared or by_another_run or role is not Role.UNKNOWN):
+                return False
+        return same_object(written, now)
 
     def _revert(self, step: Step, before: Json, written: Json, now: Json) -> Step:
         context, resource = self._context, step.resource
@@ -101,7 +121,12 @@ class Rollback:
         patch = patch_to(owners.content, target)
         if not patch.body:
             return Step(step.manifest, warnings=left)
-        answer = context.cluster.dry_run.patch(resource, now, patch, context.options.author._replace(strict=False))
+        try:
+            answer = context.cluster.dry_run.patch(resource, now, patch, context.options.author._replace(strict=False))
+        except ApiError as error:
+            if not error.is_dry_run_refused:
+                raise
+            answer = target
         changes = diff(context.shown(resource, now), context.shown(resource, answer), claims, owners.shape)
         entries = reverted_entries(context.options.writer, *map(stored_entries, (before, written, now)))
         undoing = Step(step.manifest, Action.UPDATE, live=now, expected=answer, changes=tuple(changes), warnings=left)
@@ -110,6 +135,10 @@ class Rollback:
     def _recreate(self, step: Step, before: Json, now: Json | None) -> Step:
         context = self._context
         body = with_metadata(context.lean(step.resource, before), name=step.ref.name)
+        if step.ref.group_kind == SERVICE:
+            # Clients know it by its address and node ports, so it gets those back if they are free.
+            as_it_was = content(before, step.resource.has_status)
+            body = body if refusal_as_new(context, step.manifest, as_it_was, now or {}) else as_it_was
         entries = [entry for entry in stored_entries(before) if not entry.get("subresource")]
         undoing = Step(replace(step.manifest, body=body), Action.CREATE, live=now, expected=before, new_object=body)
         undoing = described(context, replace(undoing, claim=Claim({}, entries=entries) if entries else None), before)
@@ -118,10 +147,20 @@ class Rollback:
         deletion = ask_gate(context, step.manifest, now, Cause.ROLLBACK)
         if not isinstance(deletion, Deletion):
             return _left(step, deletion.reason)
+        if (refusal := refusal_as_new(context, step.manifest, body, now)) and not refusal.is_dry_run_refused:
+            raise explain(context, step.manifest, refusal)
         new, old = (context.secrets.learn_and_hide(context.lean(step.resource, obj)) for obj in (now, before))
         owners = context.ownership(step.resource, now)
         changes = tuple(diff(new, old, owners.claims_beside(before), owners.shape))
         return with_deletion(context, replace(undoing, action=Action.REPLACE, changes=changes), deletion, None)
+
+
+def _sparing_what_is_used(steps: list[Step]) -> list[Step]:
+    """A workload that is left as it is keeps its new configuration."""
+    users = {ref: step.ref for step in steps for ref in used_by(step.expected or {}, step.ref.namespace)}
+    return [
+        _left(s, f"{users[s.ref]} still uses it.") if s.changed and s.removes and s.ref in users else s for s in steps
+    ]
 
 
 def _left(step: Step, reason: str) -> Step:

@@ -39,7 +39,9 @@ def outline(steps, wait=False):
         ([step("Deployment"), step("Job", -1), step("Namespace")], "Namespace Job! Deployment"),
         ([step("ConfigMap", 10), step("Job", 9), step("Secret", 9)], "Secret,Job! ConfigMap"),
         ([step("Namespace", 1), step("Job")], "Job! Namespace"),
-        ([step("Job", -1), step("Deployment", action=Action.UNCHANGED)], "Job Deployment"),
+        ([step("Job", -1), step("Deployment", action=Action.UNCHANGED)], "Job! Deployment"),
+        ([step("Job", -1, Action.UNCHANGED), step("Deployment", action=Action.UNCHANGED)], "Job Deployment"),
+        ([step("Job", -1, Action.UNCHANGED), step("Pod", 0, Action.UNCHANGED), gone("Secret")], "Job! Pod Secret"),
         ([step("Job", -1, Action.UNCHANGED), step("Deployment")], "Job! Deployment"),
         ([gone("Namespace"), gone("Job", -1), gone("ConfigMap", 1)], "ConfigMap,Job,Namespace"),
         (
