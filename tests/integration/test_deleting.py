@@ -177,6 +177,17 @@ def test_a_namespace_or_crd_that_holds_another_bundles_objects_is_not_pruned(sho
     assert "by-hand" in going.text
 
 
+def test_a_namespace_that_another_bundle_moves_into_in_mid_run_is_not_pruned(shop, gate):
+    holder = obj("v1", "Namespace", f"{shop.namespace}-shared")
+    shop.run(definition=[config_map(a="1"), holder], **PRUNING)
+    theirs = {"definition": placed(service(), holder["metadata"]["name"]), "bundle": "other"}
+    gate.on(lambda r: r.is_write, proxy.before(lambda: shop.run(**theirs, kubeconfig=shop.plane.kubeconfig())))
+
+    result = shop.run(definition=config_map(a="2"), prune_data=True, **PRUNING)
+
+    assert (result.actions, "still has Service" in result.warned) == ({"ConfigMap settings": "update"}, True)
+
+
 def test_an_object_that_is_marked_to_be_kept_is_not_pruned(shop):
     kept = obj("v1", "ConfigMap", "precious", {"annotations": {"helm.sh/resource-policy": "keep"}})
     shop.run(definition=[config_map(), kept], **PRUNING)

@@ -13,7 +13,7 @@ from .._cluster.conflicts import MOST_CONFLICTS, pause_after_conflict
 from .._cluster.pacing import backoff
 from .._cluster.writes import Writes
 from .._core.errors import KubeplanError
-from .._core.objects import content, is_terminating, same_object
+from .._core.objects import CRD, NAMESPACE, content, is_terminating, same_object
 from .._core.paths import value_at
 from .._core.values import Json, same
 from .._model.approval import does_the_same
@@ -67,6 +67,7 @@ class Writer:
 
     def carry_out(self) -> Outcome:
         try:
+            self._look_inside_again()
             written = self._write_despite_races()
         except KubeplanError as error:
             return Outcome(State.FAILED, error=error, deleted=self._deleted, uncertain=self._uncertain)
@@ -94,6 +95,13 @@ class Writer:
             if not (error.is_not_found or error.is_unknown_path):
                 raise
             return {}
+
+    def _look_inside_again(self) -> None:
+        """Another bundle may have moved in since the plan, and that changes no Namespace's or CRD's version."""
+        step = self.step
+        if step.deletion and step.deletion.cause is Cause.PRUNE and step.ref.group_kind in (NAMESPACE, CRD):
+            again = self._advisor.plan_again(step, step.live)
+            self.step = step if again.deletion else again
 
     def _write_despite_races(self) -> Json | None:
         for attempt in count():
