@@ -30,11 +30,13 @@ def watching(gate):
 
 
 @pytest.fixture
-def unready(shop):
+def unready(shop, request):
     wanted = gadget(shop.group, size=1)
     shop.run(definition=[crd(shop.group), wanted])
     shop.set_status(wanted, conditions=condition("Ready", "False", message="warming up"))
     shop.progress.clear()  # A slow server makes the CRD report some.
+    if "gate" in request.fixturenames:
+        request.getfixturevalue("gate").reset()  # The CRD may have been watched.
     return wanted
 
 
@@ -43,11 +45,11 @@ def pods(shop):
 
 
 def test_it_watches_and_reports_progress(shop, gate, unready):
-    gate.reset()
     with once(lambda: shop.progress, lambda: shop.set_status(unready, conditions=condition("Ready"))):
         result = shop.run(definition=unready, **WAIT)
 
     assert result["result"]["status"]["conditions"] == condition("Ready")
+    assert f"Gadget {shop.namespace}/one" in shop.progress[0]
     assert "warming up" in shop.progress[0]
     assert [request.is_watch for request in gate.requests if "gadgets" in request.path] == [False, False, True]
 
