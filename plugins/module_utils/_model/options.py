@@ -53,6 +53,8 @@ class Options:
     # Server-side apply without force refuses a person's field too.
     conflicts_with_anyone: bool = False
     server_side_apply: bool = False
+    # Whether a new object gets the annotation that makes it ours.
+    marks_new_objects: bool = True
     # The task says `apply: true`, so it may undo what an earlier task of the run declared.
     supersedes: bool = False
     on_immutable: str = "fail"

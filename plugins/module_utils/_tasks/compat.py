@@ -1,4 +1,4 @@
-"""For playbooks written for kubernetes.core: options in, result out. The plan and the writes are left alone."""
+"""For playbooks written for kubernetes.core: options in, result out."""
 
 from __future__ import annotations
 
@@ -24,6 +24,12 @@ def adapt_options(params: Json) -> Json:
         "diff_format": "objects",
     }
     return {**params, **{name: value for name, value in implied.items() if params[name] is None}}
+
+
+def marks_new_objects(params: Json) -> bool:
+    """Field managers hand an object on by server-side apply, and the first one's mark would keep its entry alive."""
+    applies = params["apply"] and params["server_side_apply"]
+    return not (params["compat"] and applies) or bool(params["bundle"] or params["adopt"])
 
 
 def adapt_result(params: Json, result: Json) -> Json:

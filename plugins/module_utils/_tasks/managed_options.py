@@ -9,6 +9,7 @@ from .._core.errors import KubeplanError
 from .._core.selectors import label_filter
 from .._core.values import Json, clone
 from .._model.options import Mode, Options, Validation
+from .compat import marks_new_objects
 from .pipeline_options import pipeline_options
 from .run import Run
 
@@ -57,6 +58,7 @@ def managed_options(params: Json, run: Run) -> Options:
         conflicts_with_anyone=unforced,
         supersedes=params["apply"] is True,
         server_side_apply=bool(server_side),
+        marks_new_objects=marks_new_objects(params),
         merge_types=tuple(params["merge_type"] or ("strategic-merge", "merge")) if merges_as_peer else (),
         json_patch=tuple(params["json_patch"] or ()),
         bundle=params["bundle"] if params["state"] != "patched" else None,

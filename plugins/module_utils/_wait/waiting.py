@@ -142,6 +142,7 @@ class Waiter:
                     report_at = now + _PROGRESS_SECONDS
                 if patient and now >= grace_end:
                     patient, due = False, list(pending.values())
+                    self._look_again([awaited for awaited in due if awaited.before])
                 else:
                     seen = follower.next(min(end, report_at, grace_end if patient else end) - now)
                     if seen is None or seen[0] not in pending:
