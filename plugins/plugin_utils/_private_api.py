@@ -122,7 +122,7 @@ def loop_items(task: Any, loader: Any, templar: Any, variables: Mapping[str, Any
     if not task.loop_with:
         return list(terms)
     lookup = lookup_loader.get(task.loop_with, loader=loader, templar=templar)
-    return list(lookup.run(terms if isinstance(terms, list) else [terms], variables))
+    return list(lookup.run(terms if isinstance(terms, list) else [terms], variables=variables))
 
 
 @contextmanager

@@ -139,7 +139,7 @@ def test_only_what_is_left_out_on_purpose_is_pruned(shop, tmp_path):
     played = ansible.play(tasks, module_defaults=defaults, check_mode=True, ignore_errors=True)
 
     def prunes(task):
-        results = [result for result in played[task].get("results", [played[task]]) if not result.get("skipped")]
+        results = [result for result in played[task].get("results", [played[task]]) if "skip_reason" not in result]
         return [bool(result.get("plan", {}).get("summary", {}).get("to_delete")) for result in results]
 
     assert (prunes("blank"), prunes("on purpose")) == ([False], [True])
