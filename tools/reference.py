@@ -19,6 +19,7 @@ COLLECTION = "kubeplan.core"
 SOURCES = {
     "module": "plugins/modules/[a-z]*.py",
     "lookup": "plugins/lookup/[a-z]*.py",
+    "filter": "plugins/filter/[a-z]*.yml",
     "callback": "plugins/callback/[a-z]*.py",
     "role": "roles/[a-z]*",
 }
