@@ -8,7 +8,7 @@ from typing import Any
 
 from .._core.objects import LAST_APPLIED_PATH, MANAGED_BY_PATH
 from .._core.values import Json, canonical, dig, without
-from .._ownership.claims import UNCLAIMED, WHOLE_ITEM, Claims
+from .._ownership.claims import SET_MEMBER, UNCLAIMED, Claims
 from .._ownership.managers import Manager, Role, classify
 from .._ownership.owners import stored_entries
 
@@ -91,7 +91,7 @@ class Place:
             return Place(value, self.claims.field(segment), dig(self.applied, segment))
         applied = self.applied if isinstance(self.applied, list) else []
         for key, claims in self.claims.items().items():
-            if key == ((WHOLE_ITEM, canonical(value)),):
+            if key == ((SET_MEMBER, canonical(value)),):
                 return Place(value, claims, value if value in applied else None)
             if key.picks(value):
                 # A manifest may leave out a key field that has a default.

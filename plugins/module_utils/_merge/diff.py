@@ -11,7 +11,7 @@ from .._core.paths import Key, Path, scalar_text
 from .._core.sensitive import Hidden, has_hidden
 from .._core.values import ABSENT, Json, canonical, same
 from .._model.change import Change
-from .._ownership.claims import UNCLAIMED, WHOLE_ITEM, Claims
+from .._ownership.claims import SET_MEMBER, UNCLAIMED, Claims
 from .._ownership.managers import Manager, Role
 from .._ownership.shapes import Shape
 from .alignment import align
@@ -118,7 +118,7 @@ class _Differ:
 
     def _by_key(self, items: list[Any], names: tuple[str, ...], path: Path) -> dict[Key, Any] | None:
         """None unless the fields of these names tell the items apart."""
-        if not names or names == (WHOLE_ITEM,):
+        if not names or names == (SET_MEMBER,):
             return None
         keyed = {self._shape.key_of(item, names, path): item for item in items if isinstance(item, dict)}
         return keyed if len(keyed) == len(items) and all(keyed) else None
@@ -142,7 +142,7 @@ class _Differ:
         # Aligning the lists makes one inserted item one change, not a change to each item after it.
         for tag, old_from, old_to, new_from, new_to in align(old, new):
             for i, j in () if tag == skipped else zip_longest(range(old_from, old_to), range(new_from, new_to)):
-                member = claims.item(Key([(WHOLE_ITEM, old[i])])) if i is not None else UNCLAIMED
+                member = claims.item(Key([(SET_MEMBER, old[i])])) if i is not None else UNCLAIMED
                 left, right = (ABSENT if i is None else before[i]), (ABSENT if j is None else after[j])
                 first = len(self.changes)
                 self.visit(left, right, UNCLAIMED, (*path, i if j is None else j), author or member.author())

@@ -16,7 +16,7 @@ from .._ownership.shapes import Shape
 
 
 def json_merge(live: Any, patch: Any) -> Any:
-    """RFC 7386: maps merge, null removes, and a list is replaced whole."""
+    """RFC 7386: maps merge, null removes, and a list is replaced."""
     if not isinstance(patch, dict):
         return patch
     merged = dict(live) if isinstance(live, dict) else {}

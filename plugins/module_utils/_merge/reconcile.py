@@ -10,7 +10,7 @@ from .._core.objects import LAST_APPLIED_PATH
 from .._core.paths import Key, Path
 from .._core.quantities import same_quantity
 from .._core.values import ABSENT, Json, same
-from .._ownership.claims import UNCLAIMED, WHOLE_ITEM, Claims, format_item_key
+from .._ownership.claims import SET_MEMBER, UNCLAIMED, Claims, format_item_key
 from .._ownership.ignored import Patterns, descend, graft
 from .._ownership.managers import Manager, Role
 from .._ownership.shapes import OPEN_MAPS, Shape
@@ -165,7 +165,7 @@ class Reconciliation:
 
     def _item(self, live: Any, declared: Any, claims: Claims, path: Path, ignored: Patterns) -> _Laid:
         key: Any = path[-1]
-        if key and key[0][0] == WHOLE_ITEM:
+        if key and key[0][0] == SET_MEMBER:
             return (declared, {}) if live is ABSENT else (live, None if self._is_anothers(claims) else {})
         target, fields = self._visit(live, declared, claims, path, ignored)
         if target is not live:

@@ -12,7 +12,7 @@ from .._core.values import Json, canonical
 from .managers import Manager, Role
 
 # The key "field" of a set: a list whose items are their own keys.
-WHOLE_ITEM = ""
+SET_MEMBER = ""
 
 
 @lru_cache(maxsize=4096)
@@ -20,13 +20,13 @@ def parse_item_key(text: str) -> Key:
     """The key behind a `k:` or `v:` name in managedFields."""
     value = json.loads(text[2:])
     if text.startswith("v:"):
-        return Key([(WHOLE_ITEM, canonical(value))])
+        return Key([(SET_MEMBER, canonical(value))])
     return Key(sorted((name, hashable(part)) for name, part in value.items()))
 
 
 @lru_cache(maxsize=4096)
 def format_item_key(key: Key) -> str:
-    if key and key[0][0] == WHOLE_ITEM:
+    if key and key[0][0] == SET_MEMBER:
         return f"v:{key[0][1]}"
     return f"k:{canonical(dict(key))}"
 

@@ -1,4 +1,4 @@
-"""Which lists have keys and which maps are replaced whole, learnt from managedFields so that no schema is needed."""
+"""Which lists have keys and which maps are atomic, learnt from managedFields so that no schema is needed."""
 
 from __future__ import annotations
 
@@ -9,10 +9,10 @@ from .._core.paths import ANY, BUILT_IN_KEY_DEFAULTS, Key, Path
 from .._core.values import ABSENT, Json, canonical, dig
 from .._schema.defaults import without_defaults
 from .._schema.resolve import subschema
-from .claims import WHOLE_ITEM, Claims, hashable
+from .claims import SET_MEMBER, Claims, hashable
 
 # For lists that nobody has claimed yet.
-_METADATA_KEYS = {"finalizers": (WHOLE_ITEM,), "ownerReferences": ("uid",)}
+_METADATA_KEYS = {"finalizers": (SET_MEMBER,), "ownerReferences": ("uid",)}
 _TOP_LEVEL_KEYS = {"webhooks": ("name",), "secrets": ("name",)}
 _NESTED_KEYS = {
     **dict.fromkeys(
@@ -81,11 +81,11 @@ class Shape:
         if not schema:
             return names
         is_set = schema.get("x-kubernetes-list-type") == "set"
-        return (WHOLE_ITEM,) if is_set else tuple(sorted(schema.get("x-kubernetes-list-map-keys") or ()))
+        return (SET_MEMBER,) if is_set else tuple(sorted(schema.get("x-kubernetes-list-map-keys") or ()))
 
     def key_of(self, item: Any, names: tuple[str, ...], path: Path) -> Key:
-        if names == (WHOLE_ITEM,) or not isinstance(item, dict):
-            return Key([(WHOLE_ITEM, canonical(item))])
+        if names == (SET_MEMBER,) or not isinstance(item, dict):
+            return Key([(SET_MEMBER, canonical(item))])
         pairs = ((name, self._default(path, name) if item.get(name) is None else item[name]) for name in names)
         return Key((name, hashable(value)) for name, value in pairs if value is not None)
 

@@ -36,7 +36,7 @@ class Sweep:
     shape: Shape
     # Whether what people and earlier tools added goes too. What we declared earlier always does.
     thorough: bool
-    # Whether something that we dropped goes whole, even with someone else's fields in it.
+    # Whether something that we dropped goes even with someone else's fields in it.
     take_remnants: bool = False
     is_default: Callable[[Path], bool] = lambda _path: False
 
@@ -78,7 +78,8 @@ class Sweep:
                 claimed |= rest_claimed
         lost_some = len(self.removed) > removed_before
         if not claimed and (
-            self._goes_whole(claims, path) or (lost_some and all(self.is_default((*path, name)) for name in kept))
+            self._takes_defaults_along(claims, path)
+            or (lost_some and all(self.is_default((*path, name)) for name in kept))
         ):
             return self._remove(path)
         if lost_some and path[-1] not in OPEN_MAPS:
@@ -103,7 +104,7 @@ class Sweep:
                 claimed |= rest_claimed
         return (kept, claimed) if kept or not live else self._remove(path)
 
-    def _goes_whole(self, claims: Claims, path: Path) -> bool:
+    def _takes_defaults_along(self, claims: Claims, path: Path) -> bool:
         """A map takes its unclaimed defaults with it if whoever we sweep up after brought it into being."""
         if path[-1] in OPEN_MAPS:
             return False

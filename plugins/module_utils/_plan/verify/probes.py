@@ -51,10 +51,11 @@ def created_as_twin(context: Context, manifest: Manifest, body: Json, live: Json
 
 def as_new_object(context: Context, manifest: Manifest, target: Json) -> Json | None:
     """What the manifest would make or, if that is only a part of an object, what the target would."""
-    whole = context.options.state != "patched" and created_as_twin(
-        context, manifest, new_object(context, manifest), target
-    )
-    return whole or created_as_twin(context, manifest, context.lean(manifest.resource, target), target)
+    declared = [] if context.options.state == "patched" else [new_object(context, manifest)]
+    for body in (*declared, context.lean(manifest.resource, target)):
+        if fresh := created_as_twin(context, manifest, body, target):
+            return fresh
+    return None
 
 
 def rewritten_at_creation(

@@ -106,8 +106,10 @@ def missing_prerequisite(manifest: Manifest, error: ApiError) -> Ref | None:
 
 
 def unverified_warnings(manifest: Manifest, error: ApiError) -> tuple[str, ...]:
-    if error.is_webhook_down or error.is_dry_run_refused:
-        cause = "a webhook is not answering" if error.is_webhook_down else "a webhook refuses dry runs"
+    if error.is_webhook_down:
+        cause = "a webhook is not answering"
+    elif error.is_dry_run_refused:
+        cause = "a webhook refuses dry runs" if error.is_from_admission else error.message
     elif may_consult_others(error) and not (
         missing_prerequisite(manifest, error) or _NAMESPACE_POLICY.search(error.message)
     ):
