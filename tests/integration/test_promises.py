@@ -30,7 +30,8 @@ BOOKKEEPING = re.compile(
     r"|.*deployment.kubernetes.io/revision|.*\.serviceAccount$|.*creationTimestamp"
     r"|.*(controller-uid|kube-api-access|volumeMounts)"
 )
-ASSIGNED = re.compile(r".*(clusterIP|[nN]odePort|job-name)")
+# A Job takes the label app from its template only while it has no other.
+ASSIGNED = re.compile(r".*(clusterIP|[nN]odePort|job-name)|metadata\.labels\.app")
 MARKS = re.compile("managed-by|part-of")
 
 

@@ -95,6 +95,15 @@ def test_a_replacement_names_just_what_the_new_object_will_differ_in(shop):
     }
 
 
+def test_a_replaced_pod_loses_a_volume_with_its_defaults_but_not_its_token(shop):
+    mounting = pod() | {"spec": pod()["spec"] | {"volumes": [{"name": "v", "configMap": {"name": "c"}}]}}
+    shop.run(definition=[obj("v1", "ServiceAccount", "default"), mounting])
+
+    preview = shop.converge(definition=pod(), on_immutable="replace")
+
+    assert preview.changes == {("remove", f"spec.volumes[name=v].configMap.{name}") for name in ("name", "defaultMode")}
+
+
 def test_a_pod_is_replaced_along_with_the_new_account_that_it_needs(shop):
     shop.run(definition=[obj("v1", "ServiceAccount", "default"), pod()])
     moved = pod() | {"spec": pod()["spec"] | {"serviceAccountName": "runner"}}

@@ -77,8 +77,10 @@ def _replacement_changes(context: Context, manifest: Manifest, live: Json, body:
     for change in diff(old, new, claims, owners.shape):
         before, after, path = exposed(change.before), exposed(change.after), change.path
         if change.op == "remove":
-            comes_back = not fresh or (change.within or path)[:-1] in lists
-            changes += [] if comes_back and value_at(owners.lean, path) is ABSENT else [change]
+            # What the server put in the old object comes back: under a new name, or unseen for want of a dry run.
+            part = (change.within or path) if fresh else path
+            comes_back = (not fresh or part[:-1] in lists) and value_at(owners.lean, part) is ABSENT
+            changes += [] if comes_back else [change]
         elif is_assigned(manifest.ref, path, after):
             changes += [change] if same(value_at(body, path), after) else []
         elif path in invented:

@@ -52,6 +52,13 @@ def test_options_change_it(holder, options, expected):
 
 
 @pytest.mark.parametrize(
+    ("holder", "expected"), [("helm", "removed"), ("kubectl-edit", "removed"), ("OpenAPI-Generator", "listed")]
+)
+def test_a_releases_object_counts_as_ours_without_the_mark(holder, expected):
+    assert fate([holder], helm_release=True) == expected
+
+
+@pytest.mark.parametrize(
     "kept",
     [
         {"spec": {"replicas": 3}},
