@@ -74,6 +74,12 @@ def test_a_limit_that_a_value_exceeds_is_not_removed_to_let_it_pass(shop):
         assert f"{field}: Invalid value" in shop.refused(definition=wanted, on_immutable="replace")
 
 
+def test_a_switch_that_forbids_a_new_field_is_not_removed_to_let_it_pass(shop):
+    shop.create(deployment(securityContext={"allowPrivilegeEscalation": False}))
+
+    assert "allowPrivilegeEscalation" in shop.refused(definition=deployment(securityContext={"privileged": True}))
+
+
 def test_a_claim_grows_with_the_class_that_allows_it(shop):
     disks = obj("storage.k8s.io/v1", "StorageClass", shop.namespace, provisioner="disks.example.com")
     source = {"driver": "disks.example.com", "volumeHandle": "a"}

@@ -42,6 +42,8 @@ def ruled_out(
 
 
 def _values_near(declared: list[Any], value: Any) -> list[Any]:
+    if isinstance(value, bool):
+        return [not value]
     alike = [other for other in declared if type(other) is type(value) or {type(other), type(value)} == {int, float}]
     numbers = [other + step for other in alike if type(other) in (int, float) for step in (-1, 1)]
-    return [other for other in alike + numbers if not isinstance(other, (bool, dict, list))]
+    return [other for other in alike + numbers if not isinstance(other, (dict, list))]
