@@ -74,6 +74,21 @@ def test_a_second_applier_of_the_same_values_is_a_change_once(shop):
     assert not shop.run(**applied_by("third"))["changed"]
 
 
+def test_a_forced_server_side_apply_leaves_nothing_of_the_first_applier(shop):
+    for manager in ("first", "second"):
+        forced = {"field_manager": manager, "force_conflicts": True}
+        shop.converge(definition=config_map(a=manager), apply=True, server_side_apply=forced, **COMPAT)
+
+    assert [entry["manager"] for entry in shop.get(config_map())["metadata"]["managedFields"]] == ["second"]
+
+
+def test_a_bundle_still_prunes_what_server_side_apply_made(shop):
+    task = {"apply": True, "server_side_apply": {"field_manager": "ci"}, "bundle": "shop", "prune": True, **COMPAT}
+    shop.run(definition=[config_map("kept"), config_map("dropped")], **task)
+
+    assert shop.run(definition=config_map("kept"), **task).actions == {"ConfigMap dropped": "delete"}
+
+
 def test_each_object_has_its_own_warnings(shop):
     shop.create(config_map("there"))
 

@@ -15,7 +15,7 @@ def bundle_of(live: Json, options: Options) -> str | None:
 def marked(body: Json, live: Json | None, options: Options) -> Json:
     if options.state == "patched":
         return body
-    if live is None or options.adopt or is_ours(live, options.field_manager):
+    if options.adopt or (options.marks_new_objects if live is None else is_ours(live, options.field_manager)):
         body = with_mark(body, MANAGED_BY_PATH, options.field_manager)
     # A task that names no bundle leaves the object in the one that it is in.
     bundle = live and bundle_of(live, options)
