@@ -71,7 +71,7 @@ def outline(plan: Json, unfold: bool = False, new_fields: int = NEW_OBJECT_FIELD
     """Takes `plan`, or a task of the report. It lists `new_fields` of a new object's fields, unless it unfolds."""
     blocks = [Block(printable(f"# {plan['revision']}"), [], Rank.FRAME)] if plan.get("revision") else []
     risky = {(risk["kind"], risk["namespace"], risk["name"]) for risk in plan.get("risks", ())}
-    remaining = iter(plan["objects"])
+    remaining = iter(plan["objects"] if unfold else _with_hooks_told_once(plan["objects"]))
     for phase in plan.get("phases") or [{"title": "", "objects": len(plan["objects"]), "waits": False}]:
         objects = [obj for obj in islice(remaining, phase["objects"]) if obj["action"] != "unchanged"]
         if plan.get("phases") and (objects or phase["waits"]):
@@ -80,6 +80,18 @@ def outline(plan: Json, unfold: bool = False, new_fields: int = NEW_OBJECT_FIELD
             blocks.append(Block(printable(heading), [], Rank.FRAME))
         blocks += _of_phase(objects, risky, unfold, new_fields)
     return blocks
+
+
+def _with_hooks_told_once(objects: list[Json]) -> Iterator[Json]:
+    """Charts give a hook's account and roles to several events."""
+    told: dict[str, list[Json]] = {}
+    for obj in objects:
+        if obj.get("hook") and obj["changes"] and told.get(subject(obj)) == obj["changes"]:
+            note = "; ".join(filter(None, [obj.get("note"), "fields as above"]))
+            yield {**obj, "changes": [], "changes_omitted": 0, "note": note}
+        else:
+            told[subject(obj)] = obj["changes"]
+            yield obj
 
 
 def _of_phase(objects: list[Json], risky: set[tuple[str, str, str]], unfold: bool, new_fields: int) -> Iterator[Block]:

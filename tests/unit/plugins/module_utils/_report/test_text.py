@@ -261,3 +261,16 @@ def test_a_diff_is_empty_only_for_equal_objects_and_tells_the_truth(seed):
         for change in (change for change in changes if not isinstance(change.after, list)):
             side, value = (before, change.before) if change.after is ABSENT else (after, change.after)
             assert same(value_at(side, change.path), value), format_path(change.path)
+
+
+def test_a_hook_of_two_events_lists_its_fields_once():
+    events = ("pre-upgrade", "post-upgrade")
+    phases = [Phase(Purpose.HOOKS, event, (step(None, config_map(a="b"), event=event),)) for event in events]
+
+    assert text_of(Plan("https://cluster", tuple(phases)))[2:7] == [
+        "== pre-upgrade",
+        "+ ConfigMap settings",
+        "    + data.a: b",
+        "== post-upgrade",
+        "+ ConfigMap settings  (fields as above)",
+    ]
