@@ -35,7 +35,7 @@ def managed_options(params: Json, run: Run) -> Options:
     named = has_input(params) or params["name"]
     absent = params["state"] in ("absent", "released")
     picked = "all" if params["delete_all"] else "selected" if params["label_selectors"] else None
-    merges_as_peer = mode is Mode.MERGE and (params["apply"] is False or params["merge_type"])
+    asks_for_merge = mode is Mode.MERGE and (params["apply"] is False or params["merge_type"])
     validate = params["validate"]
     shared = pipeline_options(params, run.check_mode)
     options = replace(
@@ -59,7 +59,7 @@ def managed_options(params: Json, run: Run) -> Options:
         supersedes=params["apply"] is True,
         server_side_apply=bool(server_side),
         marks_new_objects=marks_new_objects(params),
-        merge_types=tuple(params["merge_type"] or ("strategic-merge", "merge")) if merges_as_peer else (),
+        merge_types=tuple(params["merge_type"] or ("strategic-merge", "merge")) if asks_for_merge else (),
         json_patch=tuple(params["json_patch"] or ()),
         bundle=params["bundle"] if params["state"] != "patched" else None,
         # Deleting some objects of a bundle by name never takes the others.
