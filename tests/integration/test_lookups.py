@@ -127,11 +127,11 @@ def test_a_problem_is_found_with_no_cluster(crds, manifest, path, words):
 
 def test_the_server_judges_what_a_schema_cannot(shop, admin):
     shop.run(definition=[crd(shop.group, RANGE), service(type="NodePort")])
-    backwards, homeless = gadget(shop.group, low=2, high=1), obj("v1", "ConfigMap", "Bad_Name", {"namespace": "soon"})
+    backwards, unplaced = gadget(shop.group, low=2, high=1), obj("v1", "ConfigMap", "Bad_Name", {"namespace": "soon"})
     with no_writes(shop.plane):
         assert problems(backwards, **admin) == {"spec": "Invalid value: low is above high"}
         assert problems(backwards, dry_run=False, **admin) == {}
-        assert list(problems(homeless, **admin)) == ["metadata.name"]
+        assert list(problems(unplaced, **admin)) == ["metadata.name"]
         assert problems(shop.get(service()), deployment(), unchecked="list", **admin) == {}
         registry = {**secret(**{".dockerconfigjson": "hunter2"}), "type": "kubernetes.io/dockerconfigjson"}
         found = problems(registry, **admin)

@@ -263,7 +263,7 @@ def test_a_bad_field_is_named_on_create_and_on_update(shop, broken, expected):
     [
         deployment(nothing=1),
         deployment(spec={"replicas": -1}),
-        obj("v1", "ConfigMap", "homeless", {"namespace": "nowhere"}),
+        obj("v1", "ConfigMap", "unplaced", {"namespace": "nowhere"}),
         {**crd("faulty.example.com"), "sepc": {}},
     ],
     ids=["unknown field", "invalid value", "no namespace", "CRD"],

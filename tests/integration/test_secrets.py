@@ -41,11 +41,12 @@ def test_reveal_secrets_shows_them_in_the_result_and_only_there(shop):
     assert_hidden(run)
 
 
-def test_the_plan_id_does_not_let_a_reader_guess_a_value(shop):
-    assert shop.preview(definition=secret(a=OLD))["plan"]["id"] == shop.preview(definition=secret(a=NEW))["plan"]["id"]
+def test_only_the_slow_id_depends_on_a_secrets_value(shop):
     shop.run(definition=secret(a="first"))
-    reviewed = shop.preview(definition=secret(a=OLD))["plan"]["id"]
-    assert shop.preview(definition=secret(a=NEW))["plan"]["id"] == reviewed
+    one, other = (shop.preview(definition=secret(a=value))["plan"] for value in (OLD, NEW))
+    reviewed = one["id"]
+    assert other["id"] != reviewed
+    assert other | {"id": reviewed} == one
 
     shop.edit(secret(), {"stringData": {"a": "hotfix"}})
 

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from support.playbooks import BIN, Playbooks, managed
-from support.samples import config_map, deployment, secret
+from support.samples import ANYTHING, config_map, crd, deployment, obj, secret
 from support.sealing import Repository
 
 PASSWORD, NEXT = "amber-Thicket-2290", "cobalt-Meadow-1177"
@@ -58,11 +58,21 @@ def test_a_generated_config_is_replaced_and_pruned_without_showing_either_value(
     assert not any(word in json.dumps(results) for word in (PASSWORD, NEXT))
 
 
+def test_what_an_operator_decrypts_is_stored_encrypted(shop, repository):
+    definition = crd(shop.group, kind="SopsSecret")
+    definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["sops"] = ANYTHING
+    wanted = obj(f"{shop.group}/v1", "SopsSecret", "login", spec={"password": PASSWORD})
+    shop.run(definition=definition)
+
+    shop.converge(src=repository.write("login.yaml", wanted, sealed="^password$"))
+
+    assert shop.get(wanted)["spec"]["password"].startswith("ENC[")
+
+
 def test_ciphertext_is_written_by_no_route(shop, repository):
     path = repository.write("db.json", json.dumps(secret(password=PASSWORD)), sealed="^stringData$")
     stripped = {key: value for key, value in json.loads(path.read_text()).items() if key != "sops"}
     ciphertext = stripped["stringData"]["password"]
-    operators = repository.write("cr.yaml", {**secret(password=PASSWORD), "kind": "SopsSecret"}, sealed="^stringData$")
     shop.run(src=path)
     patch = [{"op": "add", "path": "/stringData", "value": stripped["stringData"]}]
 
@@ -70,7 +80,6 @@ def test_ciphertext_is_written_by_no_route(shop, repository):
         {"definition": path.read_text()},
         {"definition": stripped, "apply": False, "continue_on_error": True},
         {"src": repository.write("stripped.yaml", stripped)},
-        {"src": operators},
         {"src": path, "set": {"stringData.password": ciphertext}},
         {"kind": "Secret", "name": "login", "state": "patched", "json_patch": patch},
     ):

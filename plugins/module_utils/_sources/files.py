@@ -61,12 +61,11 @@ class Machine(NamedTuple):
         return list(map(self.decrypted, texts))
 
     def decrypted(self, source: SourceText) -> SourceText:
-        if not sops.is_encrypted(source.text):
+        if not sops.needs_decrypting(source.text):
             return source
         sealed = read_values(printable(source.name), source.text)
         names = [dig(document, key) for document in sealed for key in ("apiVersion", "kind", "metadata", "items")]
-        # That kind is meant to be stored encrypted, so its plain text must not be: it is refused as ciphertext.
-        if "SopsSecret" in names or (self.only_names and sops.ciphertext_in(names) is None):
+        if self.only_names and sops.ciphertext_in(names) is None:
             return source
         opened = sops.decrypt(source.name, source.text, self.environ)
         return SourceText(source.name, opened.text, opened.paths)

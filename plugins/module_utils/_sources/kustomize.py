@@ -100,7 +100,7 @@ class _Tree:
         stored = data = read_file(path)
         if stored.startswith(VAULT_HEADER):
             data = self._read(path)
-        if sops.is_encrypted(text := data.decode(errors="replace")):
+        if sops.needs_decrypting(text := data.decode(errors="replace")):
             opened = sops.decrypt(path, text, self._environ)
             data = opened.data
             self._sealed_values += opened.named_values

@@ -45,6 +45,18 @@ def is_encrypted(text: str) -> bool:
     return MARK in text and _format(_clean(text)) is not None
 
 
+def is_for_an_operator(manifest: Any) -> bool:
+    """An operator decrypts this kind in the cluster, so its ciphertext is its real value."""
+    return dig(manifest, "kind") == "SopsSecret" and dig(manifest, "sops") is not None
+
+
+def needs_decrypting(text: str) -> bool:
+    if not is_encrypted(text):
+        return False
+    is_structured = _format(text := _clean(text)) in ("yaml", "json")
+    return not (is_structured and any(map(is_for_an_operator, read_values("", text))))
+
+
 def decrypt(name: str, text: str, environ: Mapping[str, str]) -> Decrypted:
     """Opens a text that `is_encrypted`. Messages call it `name`."""
     text, shown = _clean(text), printable(name)
@@ -85,6 +97,8 @@ def ciphertext_in(value: Any, path: Path = ()) -> Path | None:
 def refusal(document: Document) -> KubeplanError | None:
     """Why the document must not be written, if it holds ciphertext: that would take the place of the real value."""
     body = document.body
+    if is_for_an_operator(body):
+        return None
     found = ciphertext_in(body) if MARK in canonical(body) else None
     for section in ("data" if body.get("kind") == "Secret" else "", "binaryData"):
         for key, value in body[section].items() if isinstance(body.get(section), dict) else ():
