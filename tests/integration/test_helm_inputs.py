@@ -14,7 +14,7 @@ from ansible.parsing.vault import VaultLib, VaultSecret
 from support.charts import Release, hook, registry, repository, write_chart
 from support.playbooks import Playbooks
 from support.programs import HELM_VERSIONS
-from support.samples import config_map, deployment, obj, secret
+from support.samples import ANYTHING, config_map, crd, deployment, obj, secret
 from support.sealing import Repository
 from support.sshd import can_start_sshd, ssh_host
 
@@ -164,6 +164,19 @@ def test_helm_4_runs_a_post_renderer_that_is_its_plugin(shop, tmp_path):
     release.run(post_renderer="paint")
 
     assert shop.get(config_map())["data"] == {"colour": "red"}
+
+
+def test_ciphertext_is_refused_unless_an_operator_opens_it(shop, release):
+    sealed = "ENC[AES256_GCM,data:YQ==,iv:YQ==,tag:YQ==,type:str]"
+    release.chart(config_map(a=sealed))
+    assert "data.a" in release.preview(fails=True)["msg"]
+    assert "values_files" in release.preview(values={"a": sealed}, fails=True)["msg"]
+
+    definition = crd(shop.group, kind="SopsSecret")
+    definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"] = ANYTHING
+    release.chart(files={"crds/sops.yaml": definition, "templates/extra.yaml": "{{ toYaml .Values.extra }}"})
+    extra = obj(f"{shop.group}/v1", "SopsSecret", "db", spec={"a": sealed}, sops={"mac": sealed})
+    assert release.preview(values={"extra": extra}).actions["SopsSecret db"] == "create"
 
 
 def test_a_short_or_reused_secret_stays_masked(release):

@@ -21,7 +21,7 @@ from .._model.plan import Phase, Plan, Purpose
 from .._model.step import Action, Step, Verified
 from .._plan.context import Context
 from .._plan.planner import NOTHING_WRITTEN, make_plan
-from .._sources.sops import ciphertext_in
+from .._sources.sops import refusal
 from .._sources.source import Input
 from .contents import Contents, release_of
 from .course import Course, Operation, refuse_foreign_operation, revision_of, to_chart, to_revision, to_uninstall
@@ -167,11 +167,7 @@ class ReleaseJob:
         for index, document in enumerate(documents):
             sensitive = earlier.get(_identity(document), ()) + self._masker.short_secrets_in(document.body)
             documents[index] = document._replace(traits=document.traits._replace(sensitive=sensitive))
-        errors = [
-            KubeplanError(f"{document.origin.name}: a value is still encrypted. List its SOPS file in values_files.")
-            for document in (documents if course.again else ())
-            if ciphertext_in(document.body) is not None
-        ]
+        errors = filter(None, map(refusal, documents if course.again else ()))
         return Input(tuple(documents), tuple(errors), request.renderer.values.warnings if request.renderer else ())
 
     def _unclaimed_crds(self, context: Context) -> Sequence[Document]:

@@ -150,7 +150,11 @@ class _Public:
         self._defaults = {scalar_text(leaf) for path, leaf in leaves(defaults) if value_at(given, path) is ABSENT}
 
     def has(self, text: str) -> bool:
-        return text in self._defaults or (len(text) >= _DISTINCT - 2 and text in self._names)
+        """Also in base64, since whoever learns that form learns the plain one."""
+        texts = [text]
+        with suppress(ValueError):
+            texts.append(base64.b64decode(text, validate=True).decode())
+        return any(each in self._defaults or (len(each) >= _DISTINCT - 2 and each in self._names) for each in texts)
 
 
 def _looks_secret(values: Json, path: Path, leaf: Any) -> bool:
@@ -174,5 +178,7 @@ def _secret_texts(body: Json) -> Iterator[str]:
 
 def _without_words(text: str, words: Iterable[str]) -> str:
     for word in (word for word in words if word in text):
-        text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(word)}(?![A-Za-z0-9])", MASK, text)
+        # The user "admin" is no part of the key "admin-password".
+        joined = "[A-Za-z0-9-]" if word.isalpha() else "[A-Za-z0-9]"
+        text = re.sub(f"(?<!{joined}){re.escape(word)}(?!{joined})", MASK, text)
     return text

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from .._core.errors import KubeplanError
-from .._core.paths import ANY, Path, find, format_path, printable
+from .._core.paths import ANY, Path, find, format_path, printable, value_at
 from .._core.values import ABSENT, Json, clone
 from .._manifests.files import not_found, read_unvaulted
 from .._manifests.reader import check_value, decode, read_values
@@ -106,8 +106,12 @@ def read_task_values(params: Json, shipped: Mapping[str, Sequence[Any]], environ
             sensitive += paths_under(document, patterns)
     check_value("release_values", params["release_values"])
     merged = overlaid(merged, params["release_values"] or {})
-    if (place := sops.ciphertext_in(merged)) is not None:
-        raise KubeplanError(f"The value {format_path(place)} is still encrypted. List its SOPS file in values_files.")
+    for path in (path for path, leaf in leaves(merged) if sops.ciphertext_in(leaf) is not None):
+        # Charts take further manifests among their values.
+        if not any(sops.is_for_an_operator(value_at(merged, path[:depth])) for depth in range(len(path))):
+            raise KubeplanError(
+                f"The value {format_path(path)} is still encrypted. List its SOPS file in values_files."
+            )
 
     assignments = []
     for item in params["set_values"] or ():

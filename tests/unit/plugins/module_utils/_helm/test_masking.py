@@ -1,9 +1,14 @@
 """Which values count as secret by themselves."""
 
+import base64
+import json
+
 import pytest
 
 from ansible_collections.kubeplan.core.plugins.module_utils._core.sensitive import Secrets, has_hidden
+from ansible_collections.kubeplan.core.plugins.module_utils._helm.contents import Contents
 from ansible_collections.kubeplan.core.plugins.module_utils._helm.masking import Masker
+from support.samples import deployment, obj
 
 
 @pytest.mark.parametrize(
@@ -27,3 +32,16 @@ def test_a_value_is_secret_by_its_name_or_its_form(values, is_secret):
     hidden = Masker(Secrets()).hidden_values({"chart": {}, "config": values}, values)
 
     assert has_hidden(hidden) == is_secret
+
+
+def test_what_a_secret_repeats_of_names_and_keys_stays_readable():
+    texts = {"user": "postgres", "login": "admin", "password": "hunter2"}
+    login = obj(
+        "v1", "Secret", "db", data={key: base64.b64encode(text.encode()).decode() for key, text in texts.items()}
+    )
+    web = deployment(image="postgres:16", args=["--password=hunter2"])
+    masker = Masker(Secrets())
+    masker.study(Contents({"chart": {}, "manifest": f"{json.dumps(login)}\n{json.dumps(web)}"}))
+
+    assert masker.masked_object(web) == deployment(image="postgres:16", args=["(sensitive)"])
+    assert masker.scrub("As admin, read admin-password") == "As (sensitive), read admin-password"
