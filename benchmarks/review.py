@@ -19,7 +19,7 @@ CHECKOUT = Path(__file__).resolve().parents[1]
 sys.path[:0] = [str(CHECKOUT / "tests"), str(CHECKOUT / ".cache")]
 
 from ansible_collections.kubeplan.core.plugins.module_utils._model.outcome import Applied  # noqa: E402
-from ansible_collections.kubeplan.core.plugins.module_utils._tasks.presenting import Presenter  # noqa: E402
+from ansible_collections.kubeplan.core.plugins.module_utils._pipeline.presenting import Presenter  # noqa: E402
 from support.controlplane import ControlPlane  # noqa: E402
 from support.samples import deployment  # noqa: E402
 from support.steps import plan  # noqa: E402

@@ -6,9 +6,9 @@ from ..plugin_utils import _warm_start  # noqa: F401 - for its effect
 
 # isort: split
 from ..module_utils._core.values import Json
+from ..module_utils._pipeline.run import Run
 from ..module_utils._tasks.helm_info import describe_release
 from ..module_utils._tasks.helm_specs import HELM_INFO_SPEC
-from ..module_utils._tasks.run import Run
 from ..plugin_utils._action import EngineAction
 
 

@@ -14,9 +14,9 @@ from ..module_utils._helm.chart import is_chart, read_chart
 from ..module_utils._helm.fetching import ChartSource
 from ..module_utils._helm.values import files_named, opened
 from ..module_utils._manifests.files import is_url, not_found
+from ..module_utils._pipeline.run import Run
 from ..module_utils._tasks.helm_managed import manage_release
 from ..module_utils._tasks.helm_specs import HELM_SPEC, check_combinations
-from ..module_utils._tasks.run import Run
 from ..plugin_utils._action import EngineAction
 from ..plugin_utils._sources import is_vaulted, load_src, read_bytes, read_text, search_folders
 

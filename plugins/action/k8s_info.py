@@ -6,8 +6,8 @@ from ..plugin_utils import _warm_start  # noqa: F401 - for its effect
 
 # isort: split
 from ..module_utils._core.values import Json
+from ..module_utils._pipeline.run import Run
 from ..module_utils._tasks.info import gather
-from ..module_utils._tasks.run import Run
 from ..module_utils._tasks.specs import INFO_SPEC
 from ..plugin_utils._action import EngineAction
 

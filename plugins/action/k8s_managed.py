@@ -11,10 +11,10 @@ from ..module_utils._core.errors import KubeplanError
 from ..module_utils._core.values import Json
 from ..module_utils._manifests.documents import SourceText
 from ..module_utils._manifests.files import is_url, not_found
+from ..module_utils._pipeline.run import Run
 from ..module_utils._sources.files import Machine, file_options, needs_only_names
 from ..module_utils._sources.texts import Texts
 from ..module_utils._tasks.managed import manage
-from ..module_utils._tasks.run import Run
 from ..module_utils._tasks.specs import MANAGED_SPEC
 from ..plugin_utils._action import EngineAction
 from ..plugin_utils._look_ahead import declared_later, repeats_bundle

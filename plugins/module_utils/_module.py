@@ -12,8 +12,8 @@ from ansible.module_utils.basic import AnsibleModule, missing_required_lib
 
 from ._core.libraries import MISSING
 from ._core.values import Json
-from ._tasks.recall import Note, Recall
-from ._tasks.run import Run, Task, perform
+from ._pipeline.recall import Note, Recall
+from ._pipeline.run import Run, Task, perform
 
 
 class QuietModule(AnsibleModule):

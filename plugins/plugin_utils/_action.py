@@ -11,8 +11,8 @@ from ansible.utils.display import Display
 from ..module_utils._core.errors import KubeplanError
 from ..module_utils._core.libraries import MISSING
 from ..module_utils._core.values import Json, dig
-from ..module_utils._tasks.recall import Recall
-from ..module_utils._tasks.run import Run, Task, perform
+from ..module_utils._pipeline.recall import Recall
+from ..module_utils._pipeline.run import Run, Task, perform
 from ._arguments import null_options, validated
 from ._colour import coloured
 from ._lifetime import end_with_parent

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import IO
 
 from ..module_utils._core.values import digest
-from ..module_utils._tasks.recall import Note
+from ..module_utils._pipeline.recall import Note
 from ._private_api import run_folder
 
 _CONTROLLER = "controller"

@@ -18,10 +18,10 @@ from typing import Any
 import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
+from ansible_collections.kubeplan.core.plugins.module_utils._pipeline.run import Run, Task, perform
 from ansible_collections.kubeplan.core.plugins.module_utils._tasks.helm_info import describe_release
 from ansible_collections.kubeplan.core.plugins.module_utils._tasks.helm_managed import manage_release
 from ansible_collections.kubeplan.core.plugins.module_utils._tasks.helm_specs import HELM_INFO_SPEC, HELM_SPEC
-from ansible_collections.kubeplan.core.plugins.module_utils._tasks.run import Run, Task, perform
 
 from .controlplane import LOOPBACK
 from .programs import HELM_VERSION, folder_of, helm_folder, path_with

@@ -8,8 +8,8 @@ from typing import Any
 import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
+from ansible_collections.kubeplan.core.plugins.module_utils._pipeline.run import Run, perform
 from ansible_collections.kubeplan.core.plugins.module_utils._tasks.export import EXPORT_SPEC, export
-from ansible_collections.kubeplan.core.plugins.module_utils._tasks.run import Run, perform
 from support.workshop import Json, Result, Workshop, no_writes
 
 

@@ -15,11 +15,11 @@ from urllib.parse import quote
 import pytest
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
+from ansible_collections.kubeplan.core.plugins.module_utils._pipeline.run import Run, perform
 from ansible_collections.kubeplan.core.plugins.module_utils._tasks.compat import adapt_options
 from ansible_collections.kubeplan.core.plugins.module_utils._tasks.info import gather
 from ansible_collections.kubeplan.core.plugins.module_utils._tasks.managed import manage
 from ansible_collections.kubeplan.core.plugins.module_utils._tasks.managed_options import managed_options
-from ansible_collections.kubeplan.core.plugins.module_utils._tasks.run import Run, perform
 from ansible_collections.kubeplan.core.plugins.module_utils._tasks.specs import INFO_SPEC, MANAGED_SPEC
 from support.controlplane import ControlPlane
 

@@ -15,7 +15,7 @@ from .._export.layout import PLAYBOOK, safe_name
 from .._export.playbook import fleet_playbook, site_playbook
 from .._export.selection import Selection
 from .._export.survey import Survey
-from .run import Run
+from .._pipeline.run import Run
 from .specs import CONNECTION_SPEC
 
 _LISTS = ("namespaces", "exclude_namespaces", "kinds", "exclude_kinds", "label_selectors", "hand_managers")

@@ -9,9 +9,9 @@ from .._helm.contents import Contents
 from .._helm.history import History, status_row
 from .._helm.masking import Masker
 from .._helm.values import all_values
+from .._pipeline.options import paths_of
+from .._pipeline.run import Run
 from .helm_specs import check_release
-from .pipeline_options import paths_of
-from .run import Run
 
 
 def describe_release(params: Json, run: Run) -> Json:

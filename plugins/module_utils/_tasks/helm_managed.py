@@ -17,10 +17,10 @@ from .._helm.rendering import Renderer, Rendering
 from .._helm.request import Request
 from .._helm.values import leaves, read_task_values, values_in
 from .._model.options import Validation
+from .._pipeline.options import paths_of, pipeline_options
+from .._pipeline.pipeline import run_pipeline
+from .._pipeline.run import Run
 from .helm_specs import check_combinations, check_release, timeout_seconds
-from .pipeline import run_pipeline
-from .pipeline_options import paths_of, pipeline_options
-from .run import Run
 
 _DEFAULT_HISTORY_MAX = 10
 _FETCHING_FLAGS = ("plain_http", "insecure_skip_tls_verify")

@@ -8,17 +8,17 @@ from .._core.values import Json
 from .._model.options import Options
 from .._model.outcome import Applied
 from .._model.plan import Plan
+from .._pipeline.job import Record
+from .._pipeline.options import paths_of
+from .._pipeline.pipeline import run_pipeline
+from .._pipeline.run import Run
 from .._plan.context import Context
 from .._plan.planner import NOTHING_WRITTEN, make_plan
 from .._report.results import Presentation, Results
 from .._sources.source import Input
 from .compat import CompatResults, adapt_options, adapt_result
-from .job import Record
 from .managed_options import managed_options
 from .manifest_input import read_input
-from .pipeline import run_pipeline
-from .pipeline_options import paths_of
-from .run import Run
 
 
 def manage(params: Json, run: Run, options: Options | None = None) -> Json:

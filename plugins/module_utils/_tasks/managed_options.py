@@ -9,9 +9,9 @@ from .._core.errors import KubeplanError
 from .._core.selectors import label_filter
 from .._core.values import Json, clone
 from .._model.options import Mode, Options, Validation
+from .._pipeline.options import pipeline_options
+from .._pipeline.run import Run
 from .compat import marks_new_objects
-from .pipeline_options import pipeline_options
-from .run import Run
 
 _INPUTS = ("resource_definition", "src", "template", "kustomize")
 # Each of these narrows what a task deletes.

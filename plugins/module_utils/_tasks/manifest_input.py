@@ -7,12 +7,12 @@ import os
 from .._core.values import Json
 from .._manifests.documents import Document, Origin
 from .._model.options import Options
+from .._pipeline.run import Run
 from .._sources import sops
 from .._sources.files import Files, Machine, file_options, needs_only_names
 from .._sources.source import Input, read_all
 from .._sources.texts import Definition, Texts
 from .managed_options import has_input
-from .run import Run
 
 
 def read_input(params: Json, run: Run, options: Options) -> Input:

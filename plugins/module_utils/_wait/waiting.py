@@ -10,7 +10,6 @@ from functools import partial
 
 from .._cluster.answers import ApiError
 from .._cluster.client import Cluster
-from .._cluster.following import Follower
 from .._cluster.reading import read_objects
 from .._cluster.resources import Resource
 from .._core.errors import KubeplanError
@@ -19,6 +18,7 @@ from .._core.parallel import attempt_all
 from .._core.paths import printable
 from .._core.values import Json, dig
 from .diagnosis import diagnose
+from .following import Follower
 from .freshness import EarlierStatus
 from .readiness import judge, judge_finished
 from .rules import Rule

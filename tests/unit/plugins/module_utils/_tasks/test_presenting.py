@@ -6,8 +6,8 @@ import pytest
 
 from ansible_collections.kubeplan.core.plugins.module_utils._core.sensitive import Secrets
 from ansible_collections.kubeplan.core.plugins.module_utils._model.outcome import Applied
-from ansible_collections.kubeplan.core.plugins.module_utils._tasks.presenting import Presenter
-from ansible_collections.kubeplan.core.plugins.module_utils._tasks.run import Run
+from ansible_collections.kubeplan.core.plugins.module_utils._pipeline.presenting import Presenter
+from ansible_collections.kubeplan.core.plugins.module_utils._pipeline.run import Run
 from support.samples import config_map, deployment
 from support.steps import plan, step
 

@@ -26,7 +26,7 @@ from .._plan.rollout.rollback import Rollback
 from .._report.failures import error_data, midway_failure, with_rollback
 from .._wait.rules import parse_rules
 from .job import Job, Record
-from .pipeline_options import option_warnings, paths_of
+from .options import option_warnings, paths_of
 from .presenting import Presenter
 from .remembering import check_not_pruned_earlier, remember
 from .reviewing import Reviewer

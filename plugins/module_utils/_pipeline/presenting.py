@@ -17,7 +17,7 @@ from .._report.text import MOST_CHARACTERS, plan_text
 from .._review.findings import listed
 from .._review.live_id import live_id
 from .._review.risks import Risk, risks_of
-from .pipeline_options import paths_of
+from .options import paths_of
 from .run import Run
 
 # AWX drops a result above 700,000 characters. Ansible adds some of its own.

@@ -8,14 +8,14 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from .._cluster.answers import ApiError
+from .._cluster.client import Cluster
+from .._cluster.pacing import backoff
+from .._cluster.reading import read_objects
+from .._cluster.resources import Resource
 from .._core.errors import KubeplanError
 from .._core.objects import Ref, ref_of
 from .._core.values import Json
-from .answers import ApiError
-from .client import Cluster
-from .pacing import backoff
-from .reading import read_objects
-from .resources import Resource
 
 # A buffering proxy passes a watch's events on only when it ends, so each is short, and the next resumes it.
 _LONGEST_WATCH_SECONDS = 30
