@@ -6,7 +6,7 @@ import pytest
 
 from support import proxy
 from support.charts import Release
-from support.samples import config_map, crd, deployment, gadget, obj, pod_template, secret, service, volume_claim
+from support.samples import RBAC, config_map, crd, deployment, gadget, obj, pod_template, secret, service, volume_claim
 from support.workshop import eventually, no_writes
 
 PRUNING = {"bundle": "shop", "prune": True}
@@ -250,6 +250,23 @@ def test_a_member_that_a_selector_passes_over_stays_on_record(shop):
     shop.run(definition=both, state="absent", bundle="shop", label_selectors=["app"])
 
     assert shop.converge(bundle="shop", state="absent").actions == {"Service web": "delete"}
+
+
+def test_what_two_contexts_share_goes_only_when_neither_declares_it(shop):
+    other = f"{shop.namespace}-staging"
+    shop.create(obj("v1", "Namespace", other))
+    role, pruning = obj(RBAC, "ClusterRole", shop.namespace), {"bundle": shop.namespace, "prune": True}
+    production, staging = contexts(shop, shop.namespace, other)
+    for context in (production, staging):
+        shop.run(definition=[config_map(), role], **pruning, **context)
+
+    assert f"ClusterRole {shop.namespace}" in shop.converge(definition=config_map(), **pruning, **staging).warned
+    shop.converge(bundle=shop.namespace, state="absent", **staging)
+    assert shop.get(role)
+
+    shop.converge(definition=config_map(a="2"), **pruning, **production)
+    assert shop.converge(bundle=shop.namespace, state="absent", **staging)["changed"]
+    assert shop.get(role) is None
 
 
 def test_an_input_that_names_its_namespaces_is_one_bundle_from_any_context(shop):

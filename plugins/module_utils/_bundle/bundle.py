@@ -11,7 +11,7 @@ from .._apply.lock import Lock, Site, holder_of
 from .._cluster.answers import ApiError
 from .._cluster.writes import Writes
 from .._core.errors import KubeplanError
-from .._core.objects import Ref, named, namespace_ref
+from .._core.objects import Ref, named, namespace_ref, ref_of
 from .._core.values import Json, dig
 from .._model.manifest import Manifest
 from .._model.outcome import Applied
@@ -96,7 +96,8 @@ class Bundle:
                 departed += [member for at, member in members.items() if at not in declared and at not in spared]
         # So that a Namespace is not kept for the sake of these.
         context.deleting.update(self._refs)
-        return departed
+        shared = self._shared_with_other_contexts([member.ref for member in departed])
+        return [member for member in departed if member.ref not in shared]
 
     def verify(self, plan: Plan) -> None:
         """Has the server check that a new parent can be made."""
@@ -203,6 +204,27 @@ class Bundle:
                 "If none does, delete it by name with state: absent."
             )
         return spared
+
+    def _shared_with_other_contexts(self, departed: list[Ref]) -> set[Ref]:
+        """What takes no namespace from the context is one object for all contexts, and has the last run's label."""
+        context, own = self._context, self._refs[0]
+        outside = [ref for ref in departed if ref.namespace != context.cluster.settings.namespace]
+        if context.options.namespace or not outside:
+            return set()
+        try:
+            namesakes = list(context.cluster.list(CONFIG_MAPS, fields=f"metadata.name={own.name}"))
+        except ApiError:
+            shared = outside if own.namespace != DEFAULT else []
+        else:
+            others = [p for p in namesakes if ref_of(p) not in self._refs and is_parent(p, ref_of(p))]
+            scopes = list(map(Scope.recorded_in, others))
+            shared = [ref for ref in outside if any(scope.covers(Scope.of([ref])) for scope in scopes)]
+        if shared:
+            context.warnings.append(
+                f"{named(shared)}: not in the input, but kept, since the bundle {self._name} of another namespace may "
+                "declare that too. If none does, delete it by name with state: absent."
+            )
+        return set(shared)
 
     def _read(self, ref: Ref, needed: bool = True) -> Json | None:
         """A parent that is not `needed` may be out of the account's reach, or some other ConfigMap."""
