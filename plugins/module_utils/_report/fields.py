@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,6 +21,8 @@ _LAST_APPLIED = format_path(LAST_APPLIED_PATH)
 _CONTEXT_LINES = 2
 _LONGEST_INLINE = 160
 _NEW_TEXT_LINES = 12
+_LONGEST_DIFFERENCE = 1000
+_AFTER_COMMA = re.compile("(?<=,)")
 
 
 def change_lines(change: Json, whole_texts: bool = True) -> list[str]:
@@ -38,7 +41,13 @@ def change_lines(change: Json, whole_texts: bool = True) -> list[str]:
     if len(values) == 2 and values[0] == values[1] and isinstance(values[0], str):
         # Both sides are masked, or cut before they differ.
         return [f"{start} {printable(values[0])}{end}"]
-    return [f"{start} {' -> '.join(_around_difference(list(map(_inline, values)), whole_texts))}{end}"]
+    line = f"{start} {' -> '.join(_around_difference(list(map(_inline, values)), whole_texts))}{end}"
+    if len(line) > _LONGEST_DIFFERENCE and [type(value) for value in values] == [str, str]:
+        # Such as a dashboard's JSON on one line, which has changed in several places.
+        old, new = map(_AFTER_COMMA.split, values)
+        by_part = [start + end, *(INDENT + part for part in _diff_lines(old, new, "part", 0))]
+        return min([line], by_part, key=lambda lines: sum(map(len, lines)))
+    return [line]
 
 
 def _inline(value: Any) -> str:
@@ -74,17 +83,21 @@ def _text_diff(before: str, after: str) -> Iterator[str]:
     old, new = before.split("\n"), after.split("\n")
     if old[-1] == new[-1] == "":
         del old[-1], new[-1]
+    return _diff_lines(old, new, "line", _CONTEXT_LINES)
+
+
+def _diff_lines(old: list[str], new: list[str], unit: str, context: int) -> Iterator[str]:
     edits = [opcode for opcode in align(old, new) if opcode[0] != "equal"]
     # The new text is shown up to this line.
     shown = None
     for index, (_tag, old_from, old_to, new_from, new_to) in enumerate(edits):
-        if shown is None or new_from - _CONTEXT_LINES > shown:
-            shown = max(0, new_from - _CONTEXT_LINES)
-            yield f"@@ line {shown + 1} @@"
+        if shown is None or new_from - context > shown:
+            shown = max(0, new_from - context)
+            yield f"@@ {unit} {shown + 1} @@"
         yield from (f"  {_text_line(line)}" for line in new[shown:new_from])
         yield from (f"- {_text_line(line)}" for line in old[old_from:old_to])
         yield from (f"+ {_text_line(line)}" for line in new[new_from:new_to])
-        shown = min(new_to + _CONTEXT_LINES, edits[index + 1][3] if index + 1 < len(edits) else len(new))
+        shown = min(new_to + context, edits[index + 1][3] if index + 1 < len(edits) else len(new))
         yield from (f"  {_text_line(line)}" for line in new[new_to:shown])
 
 

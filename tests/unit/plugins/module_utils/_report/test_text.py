@@ -68,6 +68,16 @@ def test_a_long_text_shows_its_changed_lines_with_context():
     ]
 
 
+def test_a_long_line_that_differs_at_both_ends_shows_only_those_parts():
+    middle = ",".join(f"panel{number}" for number in range(500))
+
+    assert [line.strip() for line in lines({"a": f"v1,{middle},red"}, {"a": f"v2,{middle},blue"})] == [
+        "~ spec.a:",
+        *("@@ part 1 @@", "- v1,", "+ v2,"),
+        *("@@ part 502 @@", "- red", "+ blue"),
+    ]
+
+
 def test_a_long_line_shows_where_it_differs():
     (line,) = lines({"a": f"{'x' * 900}OLD{'y' * 900}"}, {"a": f"{'x' * 900}NEW{'y' * 900}"})
 
