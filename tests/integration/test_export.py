@@ -200,7 +200,7 @@ def test_an_account_is_told_what_it_could_not_read(shop, exporter):
         ({"kinds": ["TokenReview"]}, "cannot be both listed and created"),
         ({"label_selectors": ["a b"]}, "is not a selector"),
         ({"label_selectors": ["a/b/c=d"]}, "label_selectors: "),
-        ({"contexts": ["test", "other"]}, "no context named other"),
+        ({"contexts": ["test", "other"]}, "context other: kubeconfig"),
         ({"dest": __file__}, "Not a directory"),
         ({"dest": ""}, "dest is empty"),
     ],

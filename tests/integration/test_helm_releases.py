@@ -132,6 +132,7 @@ def test_hooks_run_in_order_on_their_own_events(shop, release):
         hook(config_map("goodbye"), "pre-delete,post-delete"),
         hook(config_map("smoke"), "test"),
     )
+    assert "a-last  (deleted once it has succeeded)" in release.preview().text
     with kubelet(shop), release.written() as written:
         release.run()
     assert written == ["z-first", "migrate", "a-last", "settings"]

@@ -238,7 +238,7 @@ def test_a_chart_is_reviewed_as_manifests_are(shop, review, tmp_path):
     assert "== pre-upgrade hooks" in preview.text
     held = {"expect_report": str(review.path)}
     assert "shop:1 -> shop:3" in release.refused(values={"tag": 3}, **held)
-    assert "other values for tag, unused" in release.refused(values={"tag": 2, "unused": 1}, **held)
+    assert "values that change: tag, unused" in release.refused(values={"tag": 2, "unused": 1}, **held)
     assert release.run(values={"tag": 2}, **held)["changed"]
 
 

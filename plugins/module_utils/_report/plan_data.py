@@ -14,7 +14,7 @@ from .._model.approval import step_id
 from .._model.change import Change
 from .._model.order import wave_of
 from .._model.outcome import State
-from .._model.plan import Plan, Purpose
+from .._model.plan import Phase, Plan, Purpose
 from .._model.step import Action, Step
 from .._ownership.claims import UNCLAIMED
 from .._ownership.shapes import Shape
@@ -41,13 +41,19 @@ def plan_data(plan: Plan, plan_id: str, risks: Sequence[Risk] = (), states: Sequ
     if any(phase.title for phase in plan.phases):
         data["phases"] = [
             {
-                "title": phase.title or ("removals" if phase.purpose is Purpose.REMOVAL else "objects"),
+                "title": phase.title or _untitled(phase),
                 "objects": len(phase.steps),
                 "waits": phase.waits,
             }
             for phase in plan.phases
         ]
     return {**data, "objects": objects}
+
+
+def _untitled(phase: Phase) -> str:
+    if phase.purpose is Purpose.REMOVAL:
+        return "removals"
+    return "Namespaces and CRDs" if phase.wave is None else "objects"
 
 
 def step_data(step: Step) -> Json:

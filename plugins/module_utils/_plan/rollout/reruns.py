@@ -24,8 +24,9 @@ def plan_rerun(context: Context, manifest: Manifest, live: Json | None, name_is_
         # Deleting it would take all its objects along.
         return plan_update(context, manifest, live, live)
     step = plan_create(context, manifest, name_is_taken)
-    if hook and {"hook-succeeded", "hook-failed"} & set(hook.delete_policies) and manifest.ref.group_kind != CRD:
-        step = _with_cleanup(context, step)
+    endings = [ending for ending in ("succeeded", "failed") if hook and f"hook-{ending}" in hook.delete_policies]
+    if endings and manifest.ref.group_kind != CRD:
+        step = _with_cleanup(context, step, f"deleted once it has {' or '.join(endings)}")
     if live is None or is_terminating(live):
         return replace(step, live=live)
     deletion = ask_gate(context, manifest, live, Cause.HOOK if hook else Cause.REPLACE, manifest.propagation)
@@ -36,7 +37,7 @@ def plan_rerun(context: Context, manifest: Manifest, live: Json | None, name_is_
     return replace(replacing, fingerprint=step.fingerprint) if hook else replacing
 
 
-def _with_cleanup(context: Context, step: Step) -> Step:
+def _with_cleanup(context: Context, step: Step, note: str) -> Step:
     """The gate is asked now, about the object as it will be, since the run deletes it without asking again."""
     cleanup = ask_gate(context, step.manifest, step.expected or {}, Cause.ROLLBACK)
-    return replace(step, cleanup=cleanup) if isinstance(cleanup, Deletion) else step
+    return replace(step, cleanup=cleanup, note=note) if isinstance(cleanup, Deletion) else step
