@@ -188,6 +188,14 @@ def test_a_namespace_that_another_bundle_moves_into_in_mid_run_is_not_pruned(sho
     assert (result.actions, "still has Service" in result.warned) == ({"ConfigMap settings": "update"}, True)
 
 
+def test_the_content_of_a_namespace_that_stays_is_not_listed(shop, gate):
+    shop.run(definition=config_map(), **PRUNING)
+    gate.reset()
+
+    assert not shop.preview(kind="Namespace", state="absent", delete_all=True, bundle="shop")["changed"]
+    assert not [request for request in gate.requests if request.path.endswith("/pods")]
+
+
 def test_an_object_that_is_marked_to_be_kept_is_not_pruned(shop):
     kept = obj("v1", "ConfigMap", "precious", {"annotations": {"helm.sh/resource-policy": "keep"}})
     shop.run(definition=[config_map(), kept], **PRUNING)

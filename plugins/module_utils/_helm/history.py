@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import gzip
 import json
+import math
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
@@ -120,7 +121,7 @@ def blank_lock(namespace: str, name: str) -> Json:
 def check_size(release: Json) -> None:
     if (size := len(encoded(release)) + _ROOM_FOR_STATUS) > MAX_RECORD_BYTES:
         raise KubeplanError(
-            f"The release's record would take {size:,} bytes, and a Secret holds at most 1 MiB. List files that the "
+            f"The release's record would take about {math.ceil(size / 2**20 * 10) / 10} MiB, and a Secret holds at most 1 MiB. List files that the "
             "templates do not need in .helmignore, or split the chart. Nothing was written."
         )
 

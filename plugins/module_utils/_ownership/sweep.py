@@ -28,7 +28,8 @@ def is_always_kept(path: Path) -> bool:
     if path[-2:-1] == ("annotations",):
         # Removing the mark of a restart, kubectl's or a console's, would restart the Pods again.
         return path[-1] in _ALWAYS_KEPT_ANNOTATIONS or str(path[-1]).endswith("/restartedAt")
-    return path[:2] in _ALWAYS_KEPT
+    # The server would stamp a taint that lost its time with a new one.
+    return path[:2] in _ALWAYS_KEPT or path == ("spec", "taint", "timeAdded")
 
 
 @dataclass

@@ -46,8 +46,6 @@ def ask_gate(
     # The uid keeps a namesake that appears meanwhile safe.
     preconditions = {"uid": live["metadata"].get("uid"), **given.get("preconditions", {})}
     request = {"propagationPolicy": propagation, **given, "preconditions": preconditions}
-    found = context.dependents.dependents_of(manifest.resource, live, request["propagationPolicy"] == "Orphan")
-    dependents = tuple(obj for obj in found.objects if not _goes_anyway(context, ref_of(obj)))
     candidate = Candidate(
         ref,
         live,
@@ -55,13 +53,16 @@ def ask_gate(
         options,
         is_member=membership is None or membership.is_member(live),
         is_ours=membership is None or membership.is_ours(live),
-        dependents=dependents,
-        unlisted=found.unlisted,
         in_use=ref in context.in_use,
         declared_earlier=bool(context.memory.declarations(ref, options.field_manager)),
         declared_later=cause is Cause.PRUNE and _is_declared_later(context, manifest),
     )
-    objection = objection_to(candidate)
+    # Listing a Namespace's content takes many requests, and can only add objections.
+    if (objection := objection_to(candidate)) and objection.answer is not Answer.REFUSE:
+        return objection
+    found = context.dependents.dependents_of(manifest.resource, live, request["propagationPolicy"] == "Orphan")
+    dependents = tuple(obj for obj in found.objects if not _goes_anyway(context, ref_of(obj)))
+    objection = objection_to(replace(candidate, dependents=dependents, unlisted=found.unlisted))
     if objection and objection.answer is Answer.REFUSE:
         raise manifest.error(objection.reason)
     takes = {ref_of(obj) for obj in dependents if not _is_a_record(obj)} | _planned_inside(context, ref)
