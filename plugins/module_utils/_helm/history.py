@@ -120,9 +120,10 @@ def blank_lock(namespace: str, name: str) -> Json:
 
 def check_size(release: Json) -> None:
     if (size := len(encoded(release)) + _ROOM_FOR_STATUS) > MAX_RECORD_BYTES:
+        megabytes = math.ceil(size / 2**20 * 10) / 10
         raise KubeplanError(
-            f"The release's record would take about {math.ceil(size / 2**20 * 10) / 10} MiB, and a Secret holds at most 1 MiB. List files that the "
-            "templates do not need in .helmignore, or split the chart. Nothing was written."
+            f"The release's record would take about {megabytes} MiB, and a Secret holds at most 1 MiB. List files that "
+            "the templates do not need in .helmignore, or split the chart. Nothing was written."
         )
 
 

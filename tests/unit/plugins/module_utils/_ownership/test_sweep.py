@@ -62,6 +62,7 @@ def test_a_releases_object_counts_as_ours_without_the_mark(holder, expected):
     "kept",
     [
         {"spec": {"replicas": 3}},
+        {"spec": {"taint": {"timeAdded": "noon"}}},
         {"metadata": {"finalizers": ["example.com/hold"]}},
         {"metadata": {"annotations": {"kubectl.kubernetes.io/restartedAt": "noon"}}},
         {"metadata": {"annotations": {"openshift.openshift.io/restartedAt": "noon"}}},
