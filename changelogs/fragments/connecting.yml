@@ -11,7 +11,8 @@ bugfixes:
   - A kubeconfig's ``as-user-extra`` is sent, and its ``token`` is used when its ``tokenFile`` is missing or empty.
   - In a Pod, a ``~/.kube/config`` that names no cluster no longer hides the service account.
   - A credential plugin that gives no credential, or does not finish, is quoted.
-  - Objects of aggregated APIs that create nothing by a server-side apply, such as Calico's and OpenShift's Projects, are created. An ordinary OpenShift account gets its Project through a ProjectRequest.
+  - Objects of aggregated APIs that create nothing by a server-side apply, such as Calico's and OpenShift's Projects, are created.
+    An ordinary OpenShift account gets its Project through a ProjectRequest.
   - Check mode no longer sends a ProjectRequest, which OpenShift carries out even as a dry run.
 security_fixes:
   - Errors no longer quote the value of a connection option, which could be a kubeconfig or a key in base64.
