@@ -22,9 +22,10 @@ from .._core.paths import printable
 from .._core.values import Json
 from .._wire.kept import KEEPER
 from .._wire.messages import CONNECT_SECONDS, Endpoint, Headers, NoAnswerError, Request, Response
-from .._wire.pool import Pool, stream
 from .answers import ApiError, UnreachableError
 from .pacing import Pace
+
+METADATA_ONLY = {"Accept": "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"}
 
 _MOST_RENEWALS = 2
 _MOST_REDIRECTS = 5
@@ -56,6 +57,12 @@ def _encode_query(pairs: tuple[tuple[str, Any], ...]) -> str:
     return f"?{parameters}" if parameters else ""
 
 
+def _direct() -> Any:
+    from .._wire import pool  # noqa: PLC0415 - urllib3 is slow to import, and most tasks need only the keeper
+
+    return pool
+
+
 class Transport:
     def __init__(self, settings: Settings, concurrency: int, timeout: float) -> None:
         address = urlsplit(settings.server)
@@ -67,7 +74,8 @@ class Transport:
         self._origin = f"{address.scheme}://{address.netloc}"
         # Compression costs more than it saves on loopback.
         self._compress = address.hostname not in ("127.0.0.1", "localhost", "::1")
-        self._pool = Pool(concurrency)
+        self._concurrency = concurrency
+        self._pool: Any = None
         self._route = lru_cache(maxsize=16)(self._new_route)
         self._requests = count()
         self._has_audit_ids = False
@@ -124,7 +132,7 @@ class Transport:
         endpoint, headers = self._route(self._settings.credentials.current(), (("Accept-Encoding", "identity"),))
         for redirects in count():
             request = Request("GET", target, headers, None, seconds + CONNECT_SECONDS)
-            with suppress(NoAnswerError), closing(stream(endpoint, request)) as pieces:
+            with suppress(NoAnswerError), closing(_direct().stream(endpoint, request)) as pieces:
                 head = next(pieces)
                 if head.status >= 400:
                     answer = head._replace(data=b"".join(piece.data for piece in pieces))
@@ -139,7 +147,8 @@ class Transport:
             return
 
     def close(self) -> None:
-        self._pool.close()
+        if self._pool:
+            self._pool.close()
 
     def _retry(self, refusal: ApiError, answer: Response, login: Login, tries: dict[str, int]) -> bool:
         cause = {401: "login", 429: "throttled"}.get(refusal.status, "error")
@@ -152,8 +161,11 @@ class Transport:
         return refusal.is_transient and self._pace.retry_error(attempt, answer.headers.get("retry-after"))
 
     def _send(self, endpoint: Endpoint, request: Request) -> Response:
-        kept = KEEPER.send(endpoint, request) if next(self._requests) < _MOST_KEPT_REQUESTS else None
-        return kept or self._pool.send(endpoint, request)
+        if next(self._requests) < _MOST_KEPT_REQUESTS and (kept := KEEPER.send(endpoint, request)):
+            return kept
+        with self._lock:
+            self._pool = self._pool or _direct().Pool(self._concurrency)
+        return self._pool.send(endpoint, request)
 
     def _redirected(self, answer: Response, path: str, target: str, redirects: int) -> str:
         """Only the same request at the same server is followed: another could leak the token, or lose a dryRun."""

@@ -37,10 +37,10 @@ def proxy_url(text: str, source: str) -> str:
 def proxy_variable(server: str, environ: Mapping[str, str]) -> str | None:
     """The name of the variable whose proxy kubectl would use for this server."""
     scheme, host, _port = origin_of(urlsplit(server))
-    exceptions = environ.get("NO_PROXY") or environ.get("no_proxy") or ""
-    if host == "localhost" or bypasses_proxy(server, f"127.0.0.0/8,::1,{exceptions}", dot_means_below=True):
-        return None
-    return next((name for name in (f"{scheme.upper()}_PROXY", f"{scheme}_proxy") if environ.get(name)), None)
+    variable = next((name for name in (f"{scheme.upper()}_PROXY", f"{scheme}_proxy") if environ.get(name)), None)
+    exceptions = f"127.0.0.0/8,::1,{environ.get('NO_PROXY') or environ.get('no_proxy') or ''}"
+    applies = variable and host != "localhost" and not bypasses_proxy(server, exceptions, dot_means_below=True)
+    return variable if applies else None
 
 
 def bypasses_proxy(server: str, no_proxy: str, dot_means_below: bool = False) -> bool:

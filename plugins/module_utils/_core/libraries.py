@@ -4,11 +4,8 @@ from __future__ import annotations
 
 import importlib.util
 
-MISSING: list[str] = []
-
-# Importing `kubernetes` takes half a second, so it is loaded only for the credentials that need it.
-if importlib.util.find_spec("kubernetes") is None:
-    MISSING.append("kubernetes")
+# These two are slow to import, and are loaded where they are needed.
+MISSING = [name for name in ("kubernetes", "urllib3") if importlib.util.find_spec(name) is None]
 try:
     import yaml
 except ImportError:
@@ -19,10 +16,5 @@ try:
 except ImportError:
     jsonpatch = None  # type: ignore[assignment]
     MISSING.append("jsonpatch")
-try:
-    import urllib3
-except ImportError:
-    urllib3 = None  # type: ignore[assignment]
-    MISSING.append("urllib3")
 
-__all__ = ["MISSING", "jsonpatch", "urllib3", "yaml"]
+__all__ = ["MISSING", "jsonpatch", "yaml"]

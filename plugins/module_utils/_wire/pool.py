@@ -8,14 +8,17 @@ import ssl
 import threading
 import time
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from .._core.errors import KubeplanError
-from .._core.libraries import urllib3
 from .messages import CONNECT_SECONDS, Endpoint, NoAnswerError, Request, Response
 from .tls import clear_tls_errors, proxy_tls_context, tls_context
+
+# _core/libraries.py reports it if it is missing.
+with suppress(ImportError):
+    import urllib3
 
 # Load balancers and firewalls drop an idle connection after a minute or more, some without saying so.
 LIFETIME_SECONDS = 30.0
