@@ -24,6 +24,7 @@ from ..plugin_utils._sources import is_vaulted, load_src, read_bytes, read_text,
 class ActionModule(EngineAction):
     module_name = "kubeplan.core.helm_managed"
     argument_spec = HELM_SPEC
+    engine = manage_release
 
     def execute(self, params: Json, run: Run) -> Json:
         check_combinations(params)
@@ -33,7 +34,7 @@ class ActionModule(EngineAction):
             params["_values_files"] = {name: file for name in files_named(params) if (file := self._read(name, run))}
             if params["post_renderer"] and self.is_local():
                 params["post_renderer"] = self._find(params["post_renderer"], os.path.isfile) or params["post_renderer"]
-        return self.dispatch_with_memory(manage_release, params, run)
+        return self.execute_with_memory(params, run)
 
     def _find(self, name: str, fits: Callable[[str], bool]) -> str | None:
         path = os.path.expanduser(os.path.expandvars(name))

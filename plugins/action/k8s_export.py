@@ -16,9 +16,10 @@ from ..plugin_utils._action import EngineAction
 class ActionModule(EngineAction):
     module_name = "kubeplan.core.k8s_export"
     argument_spec = EXPORT_SPEC
+    engine = export
 
     def execute(self, params: Json, run: Run) -> Json:
         # A local module runs in the playbook's folder, and so must a task that stays in this process.
         if self.is_local() and (params["dest"] or "").strip():
             params["dest"] = str(Path(self.loader.get_basedir(), params["dest"]))
-        return self.dispatch(export, params, run)
+        return super().execute(params, run)

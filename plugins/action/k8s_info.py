@@ -5,8 +5,6 @@ from __future__ import annotations
 from ..plugin_utils import _warm_start  # noqa: F401 - for its effect
 
 # isort: split
-from ..module_utils._core.values import Json
-from ..module_utils._pipeline.run import Run
 from ..module_utils._tasks.info import gather
 from ..module_utils._tasks.specs import INFO_SPEC
 from ..plugin_utils._action import EngineAction
@@ -15,6 +13,4 @@ from ..plugin_utils._action import EngineAction
 class ActionModule(EngineAction):
     module_name = "kubeplan.core.k8s_info"
     argument_spec = INFO_SPEC
-
-    def execute(self, params: Json, run: Run) -> Json:
-        return self.dispatch(gather, params, run)
+    engine = gather

@@ -25,12 +25,13 @@ from ..plugin_utils._templates import render_template
 class ActionModule(EngineAction):
     module_name = "kubeplan.core.k8s_managed"
     argument_spec = MANAGED_SPEC
+    engine = manage
 
     def execute(self, params: Json, run: Run) -> Json:
         params["_input"] = self._read_on_controller(params, run)
         if params["prune"] and params["bundle"] and params["state"] == "present":
             run.repeats_bundle, run.declared_later = repeats_bundle(self), declared_later(self)
-        return self.dispatch_with_memory(manage, params, run)
+        return self.execute_with_memory(params, run)
 
     def _read_on_controller(self, params: Json, run: Run) -> Json:
         texts: list[SourceText] = []

@@ -28,6 +28,7 @@ class EngineAction(OpenAction):
 
     module_name: ClassVar[str]
     argument_spec: ClassVar[Json]
+    engine: ClassVar[Task]
     unprinted_prefixes = ("K8S_AUTH_", "SOPS_")
 
     def run(self, tmp: None = None, task_vars: Json | None = None) -> Json:
@@ -51,12 +52,9 @@ class EngineAction(OpenAction):
         return result
 
     def execute(self, params: Json, run: Run) -> Json:
-        raise NotImplementedError
+        return perform(type(self).engine, params, run) if self.runs_in_process() else self.run_module(params)
 
-    def dispatch(self, task: Task, params: Json, run: Run) -> Json:
-        return perform(task, params, run) if self.runs_in_process() else self.run_module(params)
-
-    def dispatch_with_memory(self, task: Task, params: Json, run: Run) -> Json:
+    def execute_with_memory(self, params: Json, run: Run) -> Json:
         """For a task that plans: it gets the run's memory and adds to it, and its plan is coloured."""
         host = str(self.variables.get("inventory_hostname"))
         machine = None if self.is_local() else str(self.task.delegate_to or host)
@@ -66,7 +64,7 @@ class EngineAction(OpenAction):
         run.whole_run_previewed = bool(command_line().get("check"))
         if self.runs_in_process():
             run.recall = Recall(store.read)
-            result = perform(task, params, run)
+            result = perform(type(self).engine, params, run)
             store.append(run.recall.server, run.recall.authority, run.new_memory)
         else:
             result = self.run_module(

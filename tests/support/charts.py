@@ -146,7 +146,7 @@ class Release:
         shop, validated = self.shop, ArgumentSpecValidator(spec).validate(options)
         assert not validated.error_messages
         run = Run({**shop.environ, **self.variables}, check, diff=True, progress=shop.progress.append)
-        run.memory, run.memory_key, run.whole_run_previewed = list(shop.memory or ()), "key", check
+        run.recall, run.memory_key, run.whole_run_previewed = shop.recall(), "key", check
         result = perform(task, validated.validated_parameters, run)
         assert fails is None or bool(result.get("failed")) == fails, result.get("msg")
         if shop.memory is not None:

@@ -15,6 +15,7 @@ from urllib.parse import quote
 import pytest
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
+from ansible_collections.kubeplan.core.plugins.module_utils._pipeline.recall import Note, Recall
 from ansible_collections.kubeplan.core.plugins.module_utils._pipeline.run import Run, perform
 from ansible_collections.kubeplan.core.plugins.module_utils._tasks.compat import adapt_options
 from ansible_collections.kubeplan.core.plugins.module_utils._tasks.info import gather
@@ -95,7 +96,7 @@ class Workshop:
         """`null` lists the options that the task gives as null."""
         null = options.pop("null", [])
         params = {**self._params(MANAGED_SPEC, options), "_null": null}
-        run = Run(self.environ, check, diff=True, progress=self.progress.append, memory=list(self.memory or ()))
+        run = Run(self.environ, check, diff=True, progress=self.progress.append, recall=self.recall())
         run.whole_run_previewed, run.memory_key = self._previewed, "key"
 
         def task(params: Json, run: Run) -> Json:
@@ -107,6 +108,9 @@ class Workshop:
         if self.memory is not None:
             self.memory += run.new_memory
         return result
+
+    def recall(self) -> Recall:
+        return Recall(lambda _server: [Note(line, None) for line in self.memory or ()])
 
     def preview(self, **options: Any) -> Result:
         with no_writes(self.plane):

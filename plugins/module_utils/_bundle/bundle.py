@@ -10,8 +10,8 @@ from functools import reduce
 from .._apply.lock import Lock, Site, holder_of
 from .._cluster.answers import ApiError
 from .._cluster.writes import Writes
-from .._core.errors import KubeplanError
-from .._core.objects import Ref, named, namespace_ref, ref_of
+from .._core.errors import KubeplanError, listed
+from .._core.objects import Ref, namespace_ref, ref_of
 from .._core.values import Json, dig
 from .._model.manifest import Manifest
 from .._model.outcome import Applied
@@ -199,7 +199,7 @@ class Bundle:
         # With a parent of today's, what is in `default` is simply that context's own bundle.
         if spared and not (tells_named_namespaces(parent) and any(at.namespace == DEFAULT for at in spared)):
             context.warnings.append(
-                f"{named(sorted(spared))}: in the bundle {self._name} that is recorded in default, and not in the "
+                f"{listed(sorted(spared))}: in the bundle {self._name} that is recorded in default, and not in the "
                 "input, but kept, since a run from a context with another namespace may declare that. "
                 "If none does, delete it by name with state: absent."
             )
@@ -221,7 +221,7 @@ class Bundle:
             shared = [ref for ref in outside if any(scope.covers(Scope.of([ref])) for scope in scopes)]
         if shared:
             context.warnings.append(
-                f"{named(shared)}: not in the input, but kept, since the bundle {self._name} of another namespace may "
+                f"{listed(shared)}: not in the input, but kept, since the bundle {self._name} of another namespace may "
                 "declare that too. If none does, delete it by name with state: absent."
             )
         return set(shared)

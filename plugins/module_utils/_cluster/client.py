@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from .._connection.settings import Settings, load_settings
-from .._core.errors import KubeplanError
+from .._core.errors import KubeplanError, listed
 from .._core.objects import Ref, ref_of
 from .._core.values import Json, dig
 from .answers import ApiError
@@ -14,7 +14,7 @@ from .cache import Cache
 from .discovery import Discovery
 from .resources import Resource
 from .schemas import Schemas
-from .transport import Transport
+from .transport import METADATA_ONLY, Transport
 from .webhooks import Webhooks
 from .writes import PROJECT, Writes
 
@@ -22,7 +22,6 @@ DEFAULT_CONCURRENCY = 16
 DEFAULT_REQUEST_TIMEOUT = 40
 PAGE_SIZE = 500
 
-_METADATA_ONLY = {"Accept": "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"}
 _MOST_LIST_RESTARTS = 3
 
 
@@ -38,9 +37,8 @@ def connect_writable(options: Mapping[str, Any], environ: Mapping[str, str]) -> 
         raise KubeplanError("concurrency and request_timeout must be greater than 0.")
     settings = load_settings(options, environ)
     transport = Transport(settings, concurrency, timeout)
-    return Cluster(settings, transport, Cache(environ, settings.cache_key), concurrency), Writes(
-        transport, dry_run=False
-    )
+    cluster = Cluster(settings, transport, Cache(environ, settings.cache_key), concurrency)
+    return cluster, Writes(transport, dry_run=False)
 
 
 class Cluster:
@@ -63,11 +61,8 @@ class Cluster:
 
     def warnings(self) -> list[str]:
         """What the connection and the server have warned of, each once."""
-        said = list(self.settings.warnings)
-        for text, subjects in self._transport.warnings.items():
-            others = f" and {len(subjects) - 1} more" if len(subjects) > 1 else ""
-            said.append(f"{min(subjects)}{others}: {text}")
-        return said
+        said = (f"{listed(sorted(subjects), 1)}: {text}" for text, subjects in self._transport.warnings.items())
+        return [*self.settings.warnings, *said]
 
     def read(self, path: str, query: Mapping[str, Any] | None = None) -> Json:
         return self._transport.request("GET", path, query).json()
@@ -94,7 +89,7 @@ class Cluster:
         metadata_only: bool = False,
     ) -> Json:
         """One page of a list, whose items have their apiVersion and kind."""
-        headers = _METADATA_ONLY if metadata_only else None
+        headers = METADATA_ONLY if metadata_only else None
         page = self._transport.request(
             "GET", resource.url(namespace), query, None, headers, None if metadata_only else resource.kind
         ).json()

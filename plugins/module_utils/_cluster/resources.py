@@ -52,6 +52,7 @@ class Resource(NamedTuple):
         return collection + _url_segment(name) if name else collection
 
 
+NAMESPACES = Resource("", "v1", "Namespace", "namespaces", namespaced=False, has_status=True)
 CRDS = Resource(CRD[0], "v1", CRD[1], "customresourcedefinitions", namespaced=False, has_status=True)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from functools import cache
 
 from .._core.values import Json
 from .answers import ApiError
@@ -21,25 +22,22 @@ class Webhooks:
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
         self._lock = threading.Lock()
-        self._hooks: list[Json] | None = None
-        self._readable = True
+        self._hooks = cache(self._read)
 
     def mutate_only_new(self, resource: Resource) -> bool:
         """Whether a webhook may change new objects of this kind and not their updates."""
         with self._lock:
-            if self._hooks is None:
-                self._hooks = self._read()
-        for hook in self._hooks:
+            hooks = self._hooks()
+        for hook in hooks or ():
             rules = [rule for rule in hook.get("rules") or [] if rule_covers(rule, resource)]
             operations = {operation for rule in rules for operation in rule.get("operations") or []}
             if "CREATE" in operations and not operations & {"UPDATE", "*"}:
                 return True
-        return not self._readable
+        return hooks is None
 
-    def _read(self) -> list[Json]:
+    def _read(self) -> list[Json] | None:
         try:
             configurations = self._transport.request("GET", _URL).json().get("items") or []
         except ApiError:
-            self._readable = False
-            return []
+            return None
         return [hook for configuration in configurations for hook in configuration.get("webhooks") or []]

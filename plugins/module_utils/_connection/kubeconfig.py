@@ -36,22 +36,10 @@ class Context:
     provider_login: Callable[[], Login] = Login
 
     @property
-    def server(self) -> str | None:
-        return self.cluster.get("server")
-
-    @property
     def verify(self) -> bool:
         """A CA that is named is checked. kubectl refuses one beside insecure-skip-tls-verify."""
         names_ca = self.cluster.get("certificate-authority") or self.cluster.get("certificate-authority-data")
         return bool(names_ca) or self.cluster.get("insecure-skip-tls-verify") not in (True, "true")
-
-    @property
-    def tls_server_name(self) -> str | None:
-        return self.cluster.get("tls-server-name")
-
-    @property
-    def proxy(self) -> str | None:
-        return self.cluster.get("proxy-url")
 
     @property
     def impersonation(self) -> list[tuple[str, str]]:

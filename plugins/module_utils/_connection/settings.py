@@ -66,7 +66,7 @@ def load_settings(options: Mapping[str, Any], environ: Mapping[str, str]) -> Set
     self_sufficient = given["host"] and explicit and not (given["kubeconfig"] or given["context"])
     warnings: list[str] = []
     context = Context() if self_sufficient else _ambient_context(given, environ, warnings)
-    written = (given["host"] or context.server or "").strip()
+    written = (given["host"] or context.cluster.get("server") or "").strip()
     if not written:
         raise KubeplanError(
             "No cluster is configured. Set kubeconfig, or host and api_key (or K8S_AUTH_KUBECONFIG, KUBECONFIG, "
@@ -90,7 +90,7 @@ def load_settings(options: Mapping[str, Any], environ: Mapping[str, str]) -> Set
         namespace=context.namespace or "default",
         verify=_verifies(options, given, context, warnings),
         ca_pem=_pem("ca_cert", given["ca_cert"]) or context.ca_pem(),
-        tls_server_name=context.tls_server_name,
+        tls_server_name=context.cluster.get("tls-server-name"),
         proxy=proxy,
         proxy_headers={name: value for name, value in proxy_headers.items() if value},
         impersonation=_impersonation(given, context),
@@ -121,8 +121,8 @@ def _proxy(server: str, given: Json, context: Context, environ: Mapping[str, str
         return None, ""
     if given["proxy"] and given["proxy"] != "environment":
         return proxy_url(given["proxy"], "proxy"), ""
-    if context.proxy:
-        return proxy_url(context.proxy, "The kubeconfig's proxy-url"), ""
+    if named := context.cluster.get("proxy-url"):
+        return proxy_url(named, "The kubeconfig's proxy-url"), ""
     if not (variable := proxy_variable(server, environ)):
         return None, ""
     if given["proxy"]:

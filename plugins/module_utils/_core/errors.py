@@ -6,8 +6,6 @@ import difflib
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-MOST_ERRORS_SHOWN = 100
-
 
 class KubeplanError(Exception):
     """A message for the user, with the same facts as data for playbooks."""
@@ -19,13 +17,19 @@ class KubeplanError(Exception):
 
 def combine(errors: Sequence[KubeplanError], closing: str = "") -> KubeplanError:
     """One error that says all of them, with the first one's details."""
-    messages = list(dict.fromkeys(str(error) for error in errors))
-    lines = messages
-    if len(messages) > 1:
-        lines = [f"{len(messages)} problems:", *(f"- {message}" for message in messages[:MOST_ERRORS_SHOWN])]
-        if len(messages) > MOST_ERRORS_SHOWN:
-            lines.append(f"... and {len(messages) - MOST_ERRORS_SHOWN} more.")
+    lines = list(dict.fromkeys(map(str, errors)))
+    if len(lines) > 1:
+        lines = [f"{len(lines)} problems:", *first_lines([f"- {line}" for line in lines])]
     return KubeplanError("\n".join([*lines, closing] if closing else lines), **errors[0].details)
+
+
+def first_lines(lines: Sequence[str], most: int = 100, what: str = "") -> list[str]:
+    return [*lines[:most], f"... and {len(lines) - most} more{what}."] if len(lines) > most else list(lines)
+
+
+def listed(items: Iterable[object], most: int = 6, separator: str = ", ") -> str:
+    names = list(dict.fromkeys(map(str, items)))
+    return separator.join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def did_you_mean(word: str, candidates: Iterable[str]) -> str:

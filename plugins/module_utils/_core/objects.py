@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from .paths import printable
-from .values import Json, dig, without
+from .values import Json, dig, maps_at, without
 
 MANAGED_BY = "kubeplan.core/managed-by"
 PART_OF = "applyset.kubernetes.io/part-of"
@@ -43,6 +42,7 @@ JOB = ("batch", "Job")
 CLAIM = ("", "PersistentVolumeClaim")
 DATA_BEARING = frozenset({CRD, NAMESPACE, CLAIM, ("", "PersistentVolume")})
 
+_WAVE = re.compile(r"\s*[+-]?[0-9]{1,9}\s*")
 _BUILT_IN_K8S_IO = (
     "admissionregistration apiextensions apiregistration authentication authorization certificates coordination "
     "discovery events flowcontrol.apiserver internal.apiserver networking node rbac.authorization resource "
@@ -84,18 +84,14 @@ def namespace_ref(name: str) -> Ref:
     return Ref(*NAMESPACE, "", name)
 
 
-def named(refs: Sequence[Ref], most: int = 5) -> str:
-    return ", ".join(map(str, refs[:most])) + (f" and {len(refs) - most} more" if len(refs) > most else "")
-
-
 def same_object(left: Json, right: Json) -> bool:
     """As opposed to a namesake."""
     return dig(left, "metadata", "uid") == dig(right, "metadata", "uid")
 
 
 def wave_in(obj: Json) -> int | None:
-    text = str(dig(obj, *WAVE_PATH)).strip()
-    return int(text) if re.fullmatch(r"[+-]?[0-9]{1,9}", text) else None
+    wave = _WAVE.fullmatch(str(dig(obj, *WAVE_PATH)))
+    return int(wave[0]) if wave else None
 
 
 def is_terminating(obj: Json) -> bool:
@@ -108,8 +104,7 @@ def held_by(live: Json) -> str:
 
 
 def conditions_of(obj: Json) -> list[Json]:
-    conditions = dig(obj, "status", "conditions")
-    return [c for c in conditions if isinstance(c, dict)] if isinstance(conditions, list) else []
+    return maps_at(obj, "status", "conditions")
 
 
 def find_condition(obj: Json, name: str, status: str | None = None) -> Json | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from .errors import KubeplanError
 
@@ -50,3 +50,11 @@ def attempt_all(work: Callable[[Item], Outcome], items: Sequence[Item], limit: i
     if bugs:
         raise bugs[0]
     return [outcomes[index] for index in range(len(items))]
+
+
+def run_all(work: Callable[[Item], Outcome], items: Sequence[Item], limit: int) -> list[Outcome]:
+    """As `attempt_all`, but raises the first failure."""
+    outcomes = attempt_all(work, items, limit)
+    for failure in (outcome for outcome in outcomes if isinstance(outcome, KubeplanError)):
+        raise failure
+    return cast("list[Outcome]", outcomes)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Union
 
 from .errors import KubeplanError
-from .values import ABSENT
+from .values import ABSENT, Json, clone
 
 # A manifest may leave these list keys out, and the server fills them in.
 BUILT_IN_KEY_DEFAULTS = {"protocol": "TCP"}
@@ -159,6 +159,13 @@ def value_at(value: Any, path: Path) -> Any:
 def remove_all(value: Any, pattern: Path) -> None:
     for container, position in reversed(list(find(value, pattern))):
         del container[position]
+
+
+def without_fields(obj: Json, patterns: Iterable[Path]) -> Json:
+    copy = clone(obj) if patterns else obj
+    for pattern in patterns:
+        remove_all(copy, pattern)
+    return copy
 
 
 def overlap(left: Path, right: Path) -> bool:

@@ -58,6 +58,11 @@ def dig(value: Any, *keys: str) -> Any:
     return value
 
 
+def maps_at(value: Any, *keys: str) -> list[Json]:
+    found = dig(value, *keys)
+    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
+
+
 def without(mapping: Json, *keys: str) -> Json:
     return {key: value for key, value in mapping.items() if key not in keys}
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._core.objects import LAST_APPLIED_PATH, MANAGED_BY_PATH
 from .._core.values import Json, canonical, dig, without
@@ -77,13 +77,12 @@ def last_applied(live: Json) -> Any:
         return None
 
 
-class Place:
+class Place(NamedTuple):
     """One place in an object: its value, who claims it, and what `kubectl apply` last sent for it."""
 
-    def __init__(self, value: Any, claims: Claims, applied: Any) -> None:
-        self.value = value
-        self.claims = claims
-        self.applied = applied
+    value: Any
+    claims: Claims
+    applied: Any
 
     def child(self, segment: str | int) -> Place:
         value = self.value[segment]

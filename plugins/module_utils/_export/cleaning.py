@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
@@ -47,13 +46,8 @@ _CUSTOMARY = [("roleRef", "apiGroup"), ("subjects", ANY, "apiGroup"), ("spec", "
 # A manifest may hold a starting value for these, but the controller's value is not part of it.
 _YIELDED = ("caBundle", "replicas")
 
-
-@dataclass
-class Cleaned:
-    """`omitted` holds the path and the manager of each field that was left to a controller outside Kubernetes."""
-
-    manifest: Json
-    omitted: list[tuple[str, str]]
+# A manifest, and the path and the manager of each field that was left to a controller outside Kubernetes.
+Cleaned = tuple[Json, list[tuple[str, str]]]
 
 
 def clean(live: Json, has_status: bool, schema: Callable[[], Json | None], hand_managers: Sequence[str]) -> Cleaned:
@@ -61,11 +55,11 @@ def clean(live: Json, has_status: bool, schema: Callable[[], Json | None], hand_
     ref = ref_of(live)
     root = Place(live, claims_of(live, hand_managers), last_applied(live))
     keeps_status = "status" in live and not has_status and root.child("status").has_author
-    root.value = without(live, *([] if keeps_status else ["status"]))
-    if ref.group_kind == (_RBAC, "ClusterRole") and live.get("aggregationRule"):
-        root.value = without(root.value, "rules")
+    left_out = [] if keeps_status else ["status"]
+    left_out += ["rules"] if ref.group_kind == (_RBAC, "ClusterRole") and live.get("aggregationRule") else []
+    root = root._replace(value=without(live, *left_out))
     pruning = _Pruning(_ASSIGNED.get(ref.group_kind, []) if root.claims else [], schema)
-    pruned = Place(pruning.visit(root, (), in_shared_item=False), root.claims, root.applied)
+    pruned = root._replace(value=pruning.visit(root, (), in_shared_item=False))
 
     def keep(path: Path) -> bool:
         place = reduce(Place.child, path, pruned)
@@ -79,7 +73,7 @@ def clean(live: Json, has_status: bool, schema: Callable[[], Json | None], hand_
     if live["metadata"].get("ownerReferences"):
         # On another cluster the owner has another uid, and the garbage collector would delete the object.
         pruning.omit(root.child("metadata").child("ownerReferences"), ("metadata", "ownerReferences"))
-    return Cleaned(_in_usual_order(manifest), pruning.omitted)
+    return _in_usual_order(manifest), pruning.omitted
 
 
 def _general(path: Path) -> tuple[Any, ...]:

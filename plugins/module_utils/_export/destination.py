@@ -15,11 +15,11 @@ from .._core.errors import KubeplanError
 from .._core.objects import Ref
 from .._core.paths import printable
 from .._core.values import Json, same
+from .._manifests.files import VAULT_HEADER
 from .._manifests.reader import read_values
 
 # The list of what the export wrote. Its leading dot keeps it out of a folder given as `src`.
 RECORD = ".kubeplan-export.json"
-_VAULT_HEADER = b"$ANSIBLE_VAULT"
 _PRIVATE = 0o600
 
 
@@ -108,7 +108,7 @@ class Destination:
             return None
         if file.path not in self._before:
             return "was not written by the export"
-        if found.startswith(_VAULT_HEADER):
+        if found.startswith(VAULT_HEADER):
             return "is encrypted"
         # A manifest follows the cluster, but a playbook is there to be built upon.
         return "was edited" if file.ref is None and not _is_as_written(self._before[file.path], found) else None
@@ -143,7 +143,7 @@ def _says_the_same(found: bytes, text: str) -> bool:
 
 
 def _is_as_written(entry: Json, found: bytes) -> bool:
-    return entry["sha256"] == _hash(found) if "sha256" in entry else not found.startswith(_VAULT_HEADER)
+    return entry["sha256"] == _hash(found) if "sha256" in entry else not found.startswith(VAULT_HEADER)
 
 
 def _read(path: Path) -> bytes | None:

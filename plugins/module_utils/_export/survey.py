@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from .._cluster.answers import ApiError
 from .._cluster.client import Cluster
-from .._cluster.resources import CRDS, Resource
+from .._cluster.resources import CRDS, NAMESPACES, Resource
 from .._core.errors import KubeplanError
 from .._core.objects import CRD, NAMESPACE, SECRET, Ref, ref_of
 from .._core.parallel import attempt_all
@@ -24,7 +24,6 @@ from .selection import GroupKind, Selection, choose_kinds
 from .skips import BUILT_IN, is_helm_record, is_untouched_built_in, reason_to_skip
 from .yaml_text import to_yaml
 
-_NAMESPACES = Resource("", "v1", "Namespace", "namespaces", namespaced=False, has_status=True)
 _RBAC = "rbac.authorization.k8s.io"
 _BINDINGS = {
     "": Resource(_RBAC, "v1", "ClusterRoleBinding", "clusterrolebindings", namespaced=False),
@@ -45,20 +44,17 @@ class _Findings:
     files: dict[Ref, File] = field(default_factory=dict)
     skipped: dict[Ref, str] = field(default_factory=dict)
     omitted_fields: list[Json] = field(default_factory=list)
+    # How many objects of each release were exported, by its namespace and name.
     helm_releases: Counter[tuple[str, str]] = field(default_factory=Counter)
 
 
-class Survey:
+class Survey(_Findings):
     def __init__(self, cluster: Cluster, selection: Selection) -> None:
+        super().__init__()
         self._cluster = cluster
         self._selection = selection
         self._kinds = choose_kinds(cluster.discovery, selection)
         self._listed: set[tuple[GroupKind, str]] = set()
-        self.files: dict[Ref, File] = {}
-        self.skipped: dict[Ref, str] = {}
-        self.omitted_fields: list[Json] = []
-        # How many objects of each release were exported, by its namespace and name.
-        self.helm_releases: Counter[tuple[str, str]] = Counter()
         self._controller_accounts = cache(self._read_controller_accounts)
         self.passed_over = self._kinds.passed_over
         self.unreadable: list[Json] = []
@@ -70,7 +66,7 @@ class Survey:
 
     def run(self) -> None:
         selection = self._selection
-        self._read_all([_Read(_NAMESPACES, name=name) for name in selection.namespaces], self._read_namespace)
+        self._read_all([_Read(NAMESPACES, name=name) for name in selection.namespaces], self._read_namespace)
         lists = [
             _Read(resource, namespace)
             for resource in self._kinds.wanted
@@ -167,13 +163,13 @@ class Survey:
             if reason := reason_to_skip(live, self._selection.hand_managers):
                 findings.skipped[ref] = reason
                 continue
-            cleaned = clean(live, resource.has_status, schema, self._selection.hand_managers)
-            if is_untouched_built_in(cleaned.manifest, self._controller_accounts):
+            manifest, omitted = clean(live, resource.has_status, schema, self._selection.hand_managers)
+            if is_untouched_built_in(manifest, self._controller_accounts):
                 findings.skipped[ref] = BUILT_IN
                 continue
             path = manifest_path(resource, ref.namespace, ref.name)
-            findings.files[ref] = File(path, to_yaml(cleaned.manifest), ref, private=ref.group_kind == SECRET)
-            findings.omitted_fields += [{"object": str(ref), "path": p, "set_by": by} for p, by in cleaned.omitted]
+            findings.files[ref] = File(path, to_yaml(manifest), ref, private=ref.group_kind == SECRET)
+            findings.omitted_fields += [{"object": str(ref), "path": p, "set_by": by} for p, by in omitted]
             annotations = live["metadata"].get("annotations") or {}
             if release := annotations.get("meta.helm.sh/release-name"):
                 findings.helm_releases[annotations.get("meta.helm.sh/release-namespace", ref.namespace), release] += 1

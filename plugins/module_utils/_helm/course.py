@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from .._core.errors import KubeplanError
+from .._core.errors import KubeplanError, listed
 from .._core.paths import format_path, printable
 from .._core.sensitive import Hidden
 from .._core.values import ABSENT, Json, dig, digest, same, without
@@ -207,5 +207,4 @@ def revision_of(course: Course, history: History, purge: bool, has_secrets: bool
 def _changed_values(before: Json, after: Json) -> str:
     old, new = (dict(leaves(release.get("config") or {})) for release in (before, after))
     paths = [format_path(path) for path in {**old, **new} if not same(old.get(path, ABSENT), new.get(path, ABSENT))]
-    more = f" and {len(paths) - _MOST_VALUES_NAMED} more" if len(paths) > _MOST_VALUES_NAMED else ""
-    return f"; values that change: {', '.join(paths[:_MOST_VALUES_NAMED])}{more}" if paths else ""
+    return f"; values that change: {listed(paths, _MOST_VALUES_NAMED)}" if paths else ""

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache
 
 from .._cluster.answers import ApiError
-from .._cluster.resources import CRDS, Resource, resources_of_crd
+from .._cluster.resources import CRDS, NAMESPACES, resources_of_crd
 from .._core.errors import KubeplanError, combine
 from .._core.objects import CRD, NAMESPACE, Ref, namespace_ref, ref_of
 from .._core.paths import printable
@@ -32,8 +32,6 @@ from .recording import Recorder
 from .relay import ClusterView
 from .rendering import PostRendererError
 from .request import Request
-
-_NAMESPACES = Resource("", "v1", "Namespace", "namespaces", namespaced=False)
 
 
 class ReleaseJob:
@@ -189,7 +187,7 @@ class ReleaseJob:
         name, first = self._request.namespace, Traits(prerequisite=True)
         exists = context.remembered(namespace_ref(name))
         try:
-            exists = context.cluster.get(_NAMESPACES, "", name) if exists is ABSENT else exists
+            exists = context.cluster.get(NAMESPACES, "", name) if exists is ABSENT else exists
         except ApiError as error:
             # An account that is confined to a namespace may not read it.
             if not error.is_not_permitted:

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from .._cluster.transport import encode_body
 from .._core.errors import KubeplanError
-from .._core.parallel import attempt_all
+from .._core.parallel import run_all
 from .._core.values import Json, canonical, digest, without
 from .._sources.programs import Finished, memory_file, run_program
 from .chart import Chart
@@ -80,11 +80,7 @@ class Renderer:
                 self.let_the_clock_move()
             return self.render(view, previous)
 
-        outcomes = attempt_all(render, [False, True], 2)
-        for outcome in outcomes:
-            if isinstance(outcome, KubeplanError):
-                raise outcome
-        return [outcome for outcome in outcomes if isinstance(outcome, dict)]
+        return run_all(render, [False, True], 2)
 
     @cached_property
     def _archive(self) -> bytes:

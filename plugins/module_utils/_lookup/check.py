@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from .._cluster.answers import ApiError
 from .._cluster.discovery import UnknownKindError
 from .._cluster.resources import Resource
-from .._core.errors import KubeplanError
+from .._core.errors import listed
 from .._core.objects import Ref, split_api_version
-from .._core.parallel import attempt_all
+from .._core.parallel import run_all
 from .._core.paths import Path, format_path, printable
 from .._core.values import Json, dig
 from .._manifests.documents import Document
@@ -46,20 +46,15 @@ class Verdict:
         return [{"object": self.subject, "path": path, "message": message} for path, message in self.problems + rules]
 
     def caveat(self) -> str:
-        rules = [f"{rule} (at {path})" if path else rule for path, rule in self.unchecked[:_MOST_RULES_NAMED]]
-        rest = len(self.unchecked) - len(rules)
-        listed = "; ".join([*rules, f"and {rest} more"] if rest else rules)
-        return printable(f"{self.subject}: some rules were not checked, since {self.why_unchecked}: {listed}")
+        rules = listed(
+            (f"{rule} (at {path})" if path else rule for path, rule in self.unchecked), _MOST_RULES_NAMED, "; "
+        )
+        return printable(f"{self.subject}: some rules were not checked, since {self.why_unchecked}: {rules}")
 
 
 def check_documents(catalog: Catalog, documents: Sequence[Document], dry_run: bool) -> list[Verdict]:
     limit = catalog.cluster.concurrency if catalog.cluster else 1
-    verdicts = []
-    for outcome in attempt_all(lambda document: _check(catalog, document, dry_run), documents, limit):
-        if isinstance(outcome, KubeplanError):
-            raise outcome
-        verdicts.append(outcome)
-    return verdicts
+    return run_all(lambda document: _check(catalog, document, dry_run), documents, limit)
 
 
 def caveats(verdicts: Sequence[Verdict]) -> list[str]:

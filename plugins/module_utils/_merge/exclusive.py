@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from .._core.paths import Key, Path, remove_all, value_at
-from .._core.values import ABSENT, Json, clone, without
+from .._core.paths import Key, Path, value_at, without_fields
+from .._core.values import ABSENT, Json, without
 from .._ownership.managers import Manager
 
 _HANDLERS = ("exec", "httpGet", "tcpSocket", "grpc", "sleep")
@@ -32,13 +31,6 @@ class Sibling(NamedTuple):
     beside: list[Any]
     # Those with whom its removal would conflict.
     rivals: list[Manager]
-
-
-def without_fields(obj: Json, paths: Iterable[Path]) -> Json:
-    copy: Json = clone(obj)
-    for path in paths:
-        remove_all(copy, path)
-    return copy
 
 
 def with_field(obj: Json, path: Path, value: Any) -> Json:

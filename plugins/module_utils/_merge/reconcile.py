@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .._core.objects import LAST_APPLIED_PATH
-from .._core.paths import Key, Path
+from .._core.paths import Key, Path, without_fields
 from .._core.quantities import same_quantity
 from .._core.values import ABSENT, Json, same
 from .._ownership.claims import SET_MEMBER, UNCLAIMED, Claims, format_item_key
@@ -15,7 +15,7 @@ from .._ownership.ignored import Patterns, descend, graft
 from .._ownership.managers import Manager, Role
 from .._ownership.shapes import OPEN_MAPS, Shape
 from .._ownership.sweep import Sweep, is_always_kept
-from .exclusive import Sibling, displaced, without_fields, without_stale_node_ports
+from .exclusive import Sibling, displaced, without_stale_node_ports
 
 # The server keeps these out of managedFields.
 UNTRACKED = {("apiVersion",), ("kind",), ("metadata", "name"), ("metadata", "namespace"), LAST_APPLIED_PATH}
@@ -97,8 +97,8 @@ class Reconciliation:
 
     def _is_anothers(self, claims: Claims) -> bool:
         """A claim on what another applier holds would make its next change to that field a conflict."""
-        appliers = (m for m in claims.managers() if m.applies or m.role is Role.RELEASE)
-        return self.shared and claims.ours() is None and any(appliers)
+        is_unclaimed = self.shared and claims.ours() is None
+        return is_unclaimed and any(m.applies or m.role is Role.RELEASE for m in claims.managers())
 
     def _map(self, live: Any, declared: Json, claims: Claims, path: Path, ignored: Patterns) -> _Laid:
         held = live if isinstance(live, dict) else {}

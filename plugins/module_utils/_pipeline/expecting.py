@@ -11,7 +11,7 @@ from pathlib import Path
 from .._cluster.answers import ApiError
 from .._cluster.discovery import UnknownKindError
 from .._cluster.reading import read_objects
-from .._core.errors import KubeplanError
+from .._core.errors import KubeplanError, listed
 from .._core.objects import Ref
 from .._core.values import Json, digest
 from .._model.plan import Plan
@@ -19,7 +19,6 @@ from .._plan.context import Context
 from .._plan.planner import NOTHING_WRITTEN
 from .._report import differences
 from .._report.reviewed import without_login
-from .._review.findings import listed
 
 _MOST_LINES = 200
 # In the run's memory beside the ids of the reviewed tasks that are behind us.
@@ -101,9 +100,7 @@ class ExpectedReport:
         # Another host's task may have passed this check meanwhile, and made these changes.
         if lines and not self._is_marked(server):
             raise _refusal(f"The cluster is no longer as it was when {self._name} was made.", lines)
-        unchecked = (
-            f"This account may not read {listed(map(str, unread))}: only their own tasks hold them to the report."
-        )
+        unchecked = f"This account may not read {listed(unread)}: only their own tasks hold them to the report."
         return [unchecked] if unread else []
 
     def _mark(self, server: str) -> Path:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import time
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from .._apply.applier import Applier
 from .._apply.lock import Lock, LockError, Site, holder_of
 from .._apply.writer import Tools, UncheckedRefusalError
-from .._cluster.client import Cluster, connect_writable
+from .._cluster.client import connect_writable
 from .._cluster.writes import Writes
 from .._core.errors import KubeplanError
 from .._core.objects import CRD, Ref, namespace_ref, ref_of
@@ -39,7 +39,7 @@ def run_pipeline(params: Json, run: Run, options: Options, job: Job) -> Json:
     reviewer = Reviewer(params, run, presenter)
     cluster, writes = connect_writable(params, run.environ)
     with cluster:
-        memory = RunMemory(cluster.settings.server, run.recall(cluster.settings) if run.recall else run.memory)
+        memory = RunMemory(cluster.settings.server, run.recall(cluster.settings))
         cluster.discovery.declared_crds = {ref.name for ref in memory.declared_refs(CRD)}
         context = Context(cluster, reviewer.bind(options), secrets, memory, run.whole_run_previewed)
         pipeline = _Pipeline(params, run, job, writes, context, reviewer, presenter)
@@ -52,27 +52,19 @@ def run_pipeline(params: Json, run: Run, options: Options, job: Job) -> Json:
     return presenter.finished(result, warnings + pipeline.warnings)
 
 
+@dataclass
 class _Pipeline:
-    def __init__(
-        self,
-        params: Json,
-        run: Run,
-        job: Job,
-        writes: Writes,
-        context: Context,
-        reviewer: Reviewer,
-        presenter: Presenter,
-    ) -> None:
-        self._run = run
-        self._job = job
-        self._writes = writes
-        self._cluster: Cluster = context.cluster
-        self._options = context.options
-        self._context = context
-        self._reviewer = reviewer
-        self._presenter = presenter
-        self._rules = parse_rules(params["wait_rules"])
-        self._hidden_fields = paths_of(params, "hidden_fields")
+    _params: Json
+    _run: Run
+    _job: Job
+    _writes: Writes
+    _context: Context
+    _reviewer: Reviewer
+    _presenter: Presenter
+
+    def __post_init__(self) -> None:
+        self._cluster, self._options = self._context.cluster, self._context.options
+        self._rules = parse_rules(self._params["wait_rules"])
         self._lock: Lock | None = None
         self._record: Record | None = None
         self._id = ""
@@ -104,7 +96,7 @@ class _Pipeline:
                 return self.run()
             applied, undone = self._conclude(applied)
         duration = int(time.monotonic() - started) if self._options.wait else None
-        failure = midway_failure(applied, undone, self._hidden_fields) if applied.errors else None
+        failure = midway_failure(applied, undone, self._presenter.hidden_fields) if applied.errors else None
         return self._result(applied, failure, undone, duration)
 
     def _plan(self) -> Plan:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from .._core.errors import first_lines, listed
 from .._core.sensitive import Secrets
 from .._core.values import Json, dig, without
 from .._model.outcome import Applied
@@ -14,7 +15,6 @@ from .._report.outline import subject
 from .._report.plan_data import plan_data, with_new_schemas
 from .._report.shortening import shortened, size, skeleton
 from .._report.text import MOST_CHARACTERS, plan_text
-from .._review.findings import listed
 from .._review.live_id import live_id
 from .._review.risks import Risk, risks_of
 from .options import paths_of
@@ -30,10 +30,10 @@ _WHEN_HOPELESS = 400_000
 
 class Presenter:
     def __init__(self, params: Json, run: Run, secrets: Secrets) -> None:
-        self._hidden_fields = paths_of(params, "hidden_fields")
+        self.hidden_fields = paths_of(params, "hidden_fields")
         self._hiders = [
             secrets.learn_and_hide,
-            *([Secrets(self._hidden_fields).learn_and_hide] if self._hidden_fields else []),
+            *([Secrets(self.hidden_fields).learn_and_hide] if self.hidden_fields else []),
         ]
         self._scrub = secrets.scrub
         self._diff = run.diff
@@ -47,7 +47,7 @@ class Presenter:
     def data(self, applied: Applied, plan_id: str) -> Json:
         """Complete, whatever its size."""
         states = [applied.outcomes[step].state for step in applied.plan.steps] if applied.outcomes else []
-        plan = with_values_hidden(applied.plan, self._hidden_fields)
+        plan = with_values_hidden(applied.plan, self.hidden_fields)
         data = plan_data(plan, plan_id, self.risks(plan.steps), states)
         if applied.outcomes or not plan.changed:
             return data
@@ -73,9 +73,9 @@ class Presenter:
         # A task with no changes prints no plan, and would pass for a complete check.
         unread = [subject(entry) for entry in dig(result, "plan", "objects") or () if entry["action"] == "unknown"]
         skipped = [f"Not compared, since this account may not read them: {listed(unread)}."] if unread else []
-        distinct = list(dict.fromkeys([*skipped, *said]))
-        warnings = list(map(self._scrub, distinct[:_MOST_WARNINGS]))
-        warnings += [f"... and {len(distinct) - _MOST_WARNINGS} more warnings."] * (len(distinct) > _MOST_WARNINGS)
+        warnings = list(
+            map(self._scrub, first_lines(list(dict.fromkeys([*skipped, *said])), _MOST_WARNINGS, " warnings"))
+        )
         result = {**result, "warnings": warnings} if warnings else dict(result)
         if "plan" not in result:
             return result

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
-from .._core.errors import MOST_ERRORS_SHOWN, KubeplanError
+from .._core.errors import KubeplanError, first_lines
 from .._core.paths import format_path
 from .._core.values import Json
 from .._model.options import Options
@@ -64,11 +64,9 @@ class Reviewer:
         if not denied:
             return None
         lines = [f"- {r.rule}: {r.ref} {r.message}" + f" ({format_path(r.path)})" * bool(r.path) for r in denied]
-        if len(lines) > MOST_ERRORS_SHOWN:
-            lines[MOST_ERRORS_SHOWN:] = [f"... and {len(lines) - MOST_ERRORS_SHOWN} more."]
         first = denied[0]
         entry = {"rule": first.rule, "kind": first.ref.kind, "namespace": first.ref.namespace, "name": first.ref.name}
         example = ", ".join(f"{field}: {value}" for field, value in entry.items() if value)
         heading = f"deny refuses {len(denied)} risk{'s' * (len(denied) > 1)} in this plan. {state}"
         closing = f"Change the input, or list what is meant under allow, such as {{{example}}}."
-        return KubeplanError("\n".join([heading, *lines, closing]), object=str(first.ref), rule=first.rule)
+        return KubeplanError("\n".join([heading, *first_lines(lines), closing]), object=str(first.ref), rule=first.rule)

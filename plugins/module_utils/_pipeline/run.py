@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -26,10 +26,8 @@ class Run:
     # What later tasks of the run declare, as far as that can be seen. Asked only once there is something to prune.
     declared_later: Callable[[], Collection[tuple[str, str, str]]] = frozenset
     # The run's memory as earlier tasks left it, the key that seals secrets in it, and what this task adds.
-    memory: Iterable[str] = ()
+    recall: Recall = field(default_factory=lambda: Recall(lambda _server: ()))
     memory_key: str = ""
-    # In place of `memory`, for a caller that holds many clusters' and picks once the cluster is known.
-    recall: Recall | None = None
     new_memory: list[str] = field(default_factory=list)
 
 

@@ -37,14 +37,13 @@ def plan_delete(context: Context, manifest: Manifest, live: Json | None, cause: 
     return with_deletion(context, replace(step, action=Action.DELETE), deletion, state)
 
 
-def ask_gate(
-    context: Context, manifest: Manifest, live: Json, cause: Cause, propagation: str = "Background"
-) -> Deletion | Objection:
+def ask_gate(context: Context, manifest: Manifest, live: Json, cause: Cause) -> Deletion | Objection:
     """Raises the gate's refusal. Background, unlike some kinds' own default, takes a Job's Pods along."""
     ref, options, membership = manifest.ref, context.options, context.membership
     given = options.delete_options if options.state == "absent" else {}
     # The uid keeps a namesake that appears meanwhile safe.
     preconditions = {"uid": live["metadata"].get("uid"), **given.get("preconditions", {})}
+    propagation = manifest.propagation if cause in (Cause.REPLACE, Cause.HOOK) else "Background"
     request = {"propagationPolicy": propagation, **given, "preconditions": preconditions}
     candidate = Candidate(
         ref,
@@ -69,6 +68,14 @@ def ask_gate(
     return objection or Deletion(cause, request, tuple(sorted(takes, key=lambda r: (r.group_kind != CLAIM, r))))
 
 
+def ask_gate_to_replace(context: Context, manifest: Manifest, live: Json) -> Deletion:
+    """What must be replaced cannot be spared, so any objection is raised."""
+    answer = ask_gate(context, manifest, live, Cause.HOOK if manifest.traits.hook else Cause.REPLACE)
+    if isinstance(answer, Objection):
+        raise manifest.error(answer.reason)
+    return answer
+
+
 def with_deletion(context: Context, step: Step, deletion: Deletion, lost: object) -> Step:
     """The step with its deletion, dry-run. An approval of it covers what is `lost`."""
     ref = step.ref
@@ -79,10 +86,8 @@ def with_deletion(context: Context, step: Step, deletion: Deletion, lost: object
     if context.options.check_mode and context.memory.is_planned_only(ref):
         return replace(step, verified=Verified.NONE) if step.action is Action.DELETE else step
     try:
-        return replace(
-            step,
-            deletion=deletion._replace(answer=context.cluster.dry_run.delete(step.resource, ref, deletion.options)),
-        )
+        answer = context.cluster.dry_run.delete(step.resource, ref, deletion.options)
+        return replace(step, deletion=deletion._replace(answer=answer))
     except ApiError as error:
         unverifiable = error.is_dry_run_refused or (error.is_not_permitted and context.options.check_mode)
         if not (unverifiable or error.is_not_found or error.is_unknown_path):

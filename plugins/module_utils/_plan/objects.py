@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import count
 
 from .._cluster.answers import ApiError
 from .._cluster.conflicts import MOST_CONFLICTS, pause_after_conflict
@@ -28,24 +28,25 @@ from .verify.refusals import explain
 
 def plan_object(context: Context, manifest: Manifest, stored: Json | None) -> Step:
     try:
-        return _plan_despite_conflicts(context, manifest, stored)
+        warnings = check_on_request(context, manifest) if context.options.validation else []
+        step = despite_races(context, manifest, partial(_plan, context, manifest), stored)
     except KubeplanError as error:
         error.details["exists"] = stored is not None
         raise
+    return replace(step, warnings=(*step.warnings, *warnings)) if warnings else step
 
 
-def _plan_despite_conflicts(context: Context, manifest: Manifest, stored: Json | None) -> Step:
-    warnings = check_on_request(context, manifest) if context.options.validation else []
-    for attempt in count(1):
+def despite_races(context: Context, manifest: Manifest, plan: Callable[[Json | None], Step], live: Json | None) -> Step:
+    """Reads the object and plans it again whenever someone's write comes between the read and a dry run."""
+    attempt = 0
+    while True:
         try:
-            step = context.with_schema_if_needed(manifest.resource, partial(_plan, context, manifest, stored))
-            return replace(step, warnings=(*step.warnings, *warnings)) if warnings else step
+            return context.with_schema_if_needed(manifest.resource, partial(plan, live))
         except ApiError as error:
-            if error.status not in (404, 409) or attempt == MOST_CONFLICTS:
+            if error.status not in (404, 409) or (attempt := attempt + 1) == MOST_CONFLICTS:
                 raise explain(context, manifest, error) from None
         pause_after_conflict(attempt)
-        stored = read_again(context, manifest)
-    raise AssertionError
+        live = read_again(context, manifest)
 
 
 def read_again(context: Context, manifest: Manifest) -> Json | None:

@@ -129,11 +129,9 @@ class _Planner:
         context.changing |= {step.ref for step in steps if isinstance(step, Step) and step.changed and not step.removes}
         if len(context.changing) > known:
             # Admission may accept an object once another has changed, which was not known a moment ago.
-            refused = [index for index, step in enumerate(steps) if _may_be_lifted(step)]
-            for index, step in zip(
-                refused, attempt_all(plan, [manifests[i] for i in refused], context.cluster.concurrency)
-            ):
-                steps[index] = step
+            refused = [manifest for manifest, step in zip(manifests, steps) if _may_be_lifted(step)]
+            again = iter(attempt_all(plan, refused, context.cluster.concurrency))
+            steps = [next(again) if _may_be_lifted(step) else step for step in steps]
         for manifest, step in zip(manifests, steps):
             if isinstance(step, UnreachableError):
                 raise step
@@ -172,7 +170,7 @@ class _Planner:
         if departed and blank:
             context.warnings.append(
                 f"Nothing was pruned, since {', '.join(blank)} holds nothing at all, as when whatever writes it has "
-                "failed. Remove it, or put a comment in it."
+                "failed. If it is meant to be empty, leave it out, or put a comment in it."
             )
             return []
         known = len(self._skipped)

@@ -15,11 +15,11 @@ from .._merge.diff import Touched, diff
 from .._model.change import KNOWN_AFTER_APPLY, Change
 from .._model.manifest import Manifest
 from .._model.options import Mode
-from .._model.step import Action, Cause, Claim, Deletion, Step
+from .._model.step import Action, Claim, Step
 from .._ownership.marks import marked
 from .context import Context
 from .create import new_object
-from .delete import ask_gate, with_deletion
+from .delete import ask_gate_to_replace, with_deletion
 from .verify.probes import created_as_twin, refusal_as_new
 from .verify.refusals import explain
 
@@ -48,11 +48,10 @@ def plan_replace(
     if not allowed:
         raise refused
     try:
-        deletion = ask_gate(context, manifest, live, Cause.REPLACE, manifest.propagation)
+        deletion = ask_gate_to_replace(context, manifest, live)
     except KubeplanError as veto:
         reason = str(veto).partition(f"{manifest.ref}: ")[2] or str(veto)
         raise _refusal(step, fields, intended, undone, f"It cannot be replaced: {reason}") from None
-    assert isinstance(deletion, Deletion), "the gate spares nothing that is replaced; it refuses"
     changes = manifest.blurred(_replacement_changes(context, manifest, live, body))
     # An apply records just what it was sent, which may be the old object's replicas too.
     claim = Claim(declared) if body is not declared and options.mode is Mode.MANAGED else None

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 
+from .._core.errors import listed
 from .._core.objects import CRD, NAMESPACE, Ref, split_api_version
 from .._core.paths import printable
 from .._core.sensitive import MASK
 from .._core.values import ABSENT, Json, canonical, same
-from .._review.findings import listed
 from .._review.live_id import live_id, public_values, writes_to
 from .fields import INDENT, change_lines
 from .outline import subject

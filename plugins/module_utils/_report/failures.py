@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from http import HTTPStatus
 
 from .._apply.writer import PlanChangedError
-from .._core.errors import KubeplanError, combine
-from .._core.objects import named
+from .._core.errors import KubeplanError, combine, listed
 from .._core.paths import Path
 from .._core.sensitive import Secrets
 from .._core.values import Json
@@ -64,4 +63,4 @@ def _state(applied: Applied, done: str) -> Iterator[str]:
         f"Perhaps {done}": [ref for ref, outcome in undone if outcome.uncertain],
         f"Not {done}": [ref for ref, outcome in undone if not outcome.uncertain] + unplanned,
     }
-    return (f"{label}: {named(refs, _MOST_NAMED)}." for label, refs in groups.items() if refs)
+    return (f"{label}: {listed(refs, _MOST_NAMED)}." for label, refs in groups.items() if refs)

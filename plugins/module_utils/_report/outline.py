@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
+from .._core.errors import listed
 from .._core.paths import printable
 from .._core.values import Json
-from .._review.findings import listed
 from .fields import INDENT, SIGNS, change_lines
 from .folding import Repeat, fold_repeats, schema_lines
 from .room import Block, Rank

@@ -8,7 +8,7 @@ from functools import lru_cache
 from .._core.objects import CRD, Ref
 from .._core.paths import Path, format_path
 from .._core.sensitive import masked
-from .._core.values import ABSENT, Json, dig
+from .._core.values import ABSENT, Json, dig, maps_at
 from .._merge.diff import diff
 from .._model.approval import step_id
 from .._model.change import Change
@@ -18,7 +18,6 @@ from .._model.plan import Phase, Plan, Purpose
 from .._model.step import Action, Step
 from .._ownership.claims import UNCLAIMED
 from .._ownership.shapes import Shape
-from .._review.findings import maps_at
 from .._review.risks import Risk
 
 # Objects of one kind have the same paths.

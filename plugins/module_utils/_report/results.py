@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._core.objects import CRD, content
-from .._core.paths import Path, remove_all
+from .._core.paths import Path, without_fields
 from .._core.sensitive import MASK, Hidden, Secrets, masked
-from .._core.values import Json, clone, dig, same, without
+from .._core.values import Json, dig, same, without
 from .._merge.assigned import with_invented_as
 from .._model.change import KNOWN_AFTER_APPLY
 from .._model.options import Mode, Options
@@ -34,15 +34,6 @@ class Presentation:
     return_objects: str = "auto"
 
 
-def without_fields(obj: Json, paths: Sequence[Path]) -> Json:
-    if not paths:
-        return obj
-    copy: Json = clone(obj)
-    for path in paths:
-        remove_all(copy, path)
-    return copy
-
-
 def _without_large_schemas(obj: Json) -> Json:
     """Ansible takes longer to pass a large CRD's schema on than the task takes to check it."""
     versions = dig(obj, "spec", "versions") if obj.get("kind") == CRD[1] else None
@@ -51,15 +42,13 @@ def _without_large_schemas(obj: Json) -> Json:
     return {**obj, "spec": {**obj["spec"], "versions": [without(version, "schema") for version in versions]}}
 
 
+@dataclass
 class Results:
-    def __init__(
-        self, options: Options, presentation: Presentation, secrets: Secrets, applied: Applied, duration: int | None
-    ) -> None:
-        self.options = options
-        self.presentation = presentation
-        self.secrets = secrets
-        self.applied = applied
-        self._duration = duration
+    options: Options
+    presentation: Presentation
+    secrets: Secrets
+    applied: Applied
+    duration: int | None
 
     def build(self) -> Json:
         plan = self.applied.plan
@@ -67,7 +56,7 @@ class Results:
         placed = [(step.manifest.position, self.of_step(step, in_full)) for step in plan.steps]
         placed += [(entry.position, self._of_skipped(entry)) for entry in plan.skipped]
         slots = [slot for _position, slot in sorted(placed, key=lambda pair: pair[0])]
-        timing = {} if self._duration is None else {"duration": self._duration}
+        timing = {} if self.duration is None else {"duration": self.duration}
         if self.options.delete_all == "selected":
             return {"result": [slot["result"] for slot in slots] or {}, "method": "delete", **timing}
         if len(slots) == 1:
@@ -93,8 +82,8 @@ class Results:
         slot: Json = {"changed": step.changed and happened, "result": self._returned(step, in_full)}
         if step.live or step.changed or step.removes:
             slot["method"] = self._method(step)
-        if self._duration is not None:
-            slot["duration"] = self._duration
+        if self.duration is not None:
+            slot["duration"] = self.duration
         if self.presentation.diff and self.presentation.diff_as_objects:
             slot["diff"] = self._object_diff(step) if step.changed else {}
         if outcome.error:
@@ -144,14 +133,10 @@ class Results:
 
     def _object_diff(self, step: Step) -> Json:
         sides = (step.live, None if step.action is Action.DELETE else self._object(step) or step.expected)
-        before, after = (
-            without_fields(
-                self.secrets.learn_and_hide(content(side, step.resource.has_status)), self.presentation.hidden_fields
-            )
-            if side
-            else {}
-            for side in sides
+        hidden = (
+            self.secrets.learn_and_hide(content(side, step.resource.has_status)) if side else {} for side in sides
         )
+        before, after = (without_fields(side, self.presentation.hidden_fields) for side in hidden)
         return dict(zip(("before", "after"), map(masked, _differing(before, after))))
 
 

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from .._core.paths import Path, value_at
 from .._core.sensitive import has_hidden
 from .._core.values import ABSENT, Json, dig
 from .._model.step import Action, Step
-
-_MOST_NAMED = 6
 
 
 class Finding(NamedTuple):
@@ -38,11 +35,6 @@ def map_at(value: Any, *keys: str) -> Json:
     return found if isinstance(found, dict) else {}
 
 
-def maps_at(value: Any, *keys: str) -> list[Json]:
-    found = dig(value, *keys)
-    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
-
-
 def texts_at(value: Any, *keys: str) -> list[str]:
     found = dig(value, *keys)
     return [item for item in found if isinstance(item, str)] if isinstance(found, list) else []
@@ -51,8 +43,3 @@ def texts_at(value: Any, *keys: str) -> list[str]:
 def text_at(value: Any, *keys: str) -> str:
     found = dig(value, *keys)
     return "" if found is None else str(found)
-
-
-def listed(names: Iterable[str], most: int = _MOST_NAMED, separator: str = ", ") -> str:
-    distinct = list(dict.fromkeys(names))
-    return separator.join(distinct[:most]) + (f" and {len(distinct) - most} more" if len(distinct) > most else "")

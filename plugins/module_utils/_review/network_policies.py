@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
-from .._core.values import Json, dig
-from .findings import Finding, map_at, maps_at, text_at, texts_at
+from .._core.values import Json, dig, maps_at
+from .findings import Finding, map_at, text_at, texts_at
 
 _ENDS = {"ingress": "from", "egress": "to"}
 

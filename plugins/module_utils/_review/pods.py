@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from .._core.objects import CRD
 from .._core.paths import Key, Path
-from .._core.values import Json
+from .._core.values import Json, maps_at
 from .._model.step import Step
-from .findings import maps_at, sides
+from .findings import sides
 
 CONTAINER_LISTS = ("initContainers", "containers", "ephemeralContainers")
 # A policy's pattern for containers has wildcards in place of a name.

@@ -13,8 +13,7 @@ from .marks import GO_TYPE, Path, Schema, field_schema, item_schema
 
 def with_defaults(obj: dict[str, Any], schema: Schema) -> dict[str, Any]:
     """A copy as the server would validate it: defaults filled in, and null dropped where it is not allowed."""
-    filled: dict[str, Any] = _filled(obj, schema, decoded=False)
-    return filled
+    return _filled(obj, schema, decoded=False)
 
 
 def without_defaults(

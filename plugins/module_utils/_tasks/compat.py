@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from .._core.paths import Path, value_at
+from .._core.paths import Path, value_at, without_fields
 from .._core.values import Json, same
 from .._model.step import Action, Step
 from .._report.kubernetes_core_wording import request_phrases, with_phrases
-from .._report.results import Results, without_fields
+from .._report.results import Results
 
 # Carries to `adapt_result` the values that are to replace the pipeline's own. None takes one away.
 _OVERRIDES = "compat_overrides"

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from .._cluster.client import connect
-from .._core.errors import KubeplanError
+from .._core.errors import KubeplanError, listed
 from .._core.paths import printable
 from .._core.values import Json
 from .._export.destination import Changes, Destination, File
@@ -124,8 +124,8 @@ def _skipped(survey: Survey) -> list[Json]:
 def _warnings(survey: Survey, selection: Selection) -> list[str]:
     warnings = []
     if unread := sorted({entry["kind"] or entry["api_version"] for entry in survey.unreadable}):
-        listed = _first_few(unread)
-        warnings.append(f"The export is incomplete: could not read {listed}. The result's `unreadable` says why.")
+        kinds = listed(unread, _MOST_IN_A_MESSAGE)
+        warnings.append(f"The export is incomplete: could not read {kinds}. The result's `unreadable` says why.")
     if managers := {entry["set_by"] for entry in survey.omitted_fields if not entry["path"].startswith("metadata")}:
         warnings.append(
             printable(f"Fields set by {', '.join(sorted(managers))} were left out as a controller's. ")
@@ -134,11 +134,6 @@ def _warnings(survey: Survey, selection: Selection) -> list[str]:
     if selection.kinds and survey.passed_over:
         warnings.append("kinds names Secret, but Secrets are exported only with include_secrets.")
     return warnings
-
-
-def _first_few(names: list[str]) -> str:
-    rest = len(names) - _MOST_IN_A_MESSAGE
-    return ", ".join(names[:_MOST_IN_A_MESSAGE]) + (f" and {rest} more" if rest > 0 else "")
 
 
 def _outcome(changes: list[Changes], result: Json, diff: bool) -> Json:
@@ -151,7 +146,7 @@ def _outcome(changes: list[Changes], result: Json, diff: bool) -> Json:
         f"{len(result['files']) - len(created) - len(updated)} unchanged. Objects skipped: {skipped}."
     )
     if releases := sorted({f"{entry['namespace']}/{entry['name']}" for entry in result["helm_releases"]}):
-        summary += printable(f" Helm releases, which helm_managed can manage: {_first_few(releases)}.")
+        summary += printable(f" Helm releases, which helm_managed can manage: {listed(releases, _MOST_IN_A_MESSAGE)}.")
     changed = bool(created or updated or removed) or any(change.record_changed for change in changes)
     outcome: Json = {"changed": changed, "msg": summary, "removed": removed}
     if diff and changed:

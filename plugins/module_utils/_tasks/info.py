@@ -10,12 +10,12 @@ from .._cluster.discovery import UnknownKindError
 from .._cluster.resources import Resource
 from .._core.errors import KubeplanError
 from .._core.objects import ref_of
+from .._core.paths import without_fields
 from .._core.sensitive import Secrets
 from .._core.values import Json
 from .._pipeline.options import paths_of
 from .._pipeline.run import Run
 from .._report.failures import error_data
-from .._report.results import without_fields
 from .._wait.rules import parse_rules
 from .._wait.waiting import Awaited, Waiter, WaitFailedError
 from .managed_options import wait_condition_of

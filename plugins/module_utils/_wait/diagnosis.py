@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from .._cluster.client import Cluster
 from .._cluster.resources import Resource
 from .._core.errors import KubeplanError
-from .._core.objects import conditions_of, ref_of
+from .._core.objects import conditions_of, find_condition, ref_of
 from .._core.values import Json, dig
 from .verdict import describe
 
@@ -38,8 +38,7 @@ def diagnose(cluster: Cluster, obj: Json) -> list[str]:
 
 
 def _is_fine(pod: Json) -> bool:
-    ready = any(c.get("type") == "Ready" and c.get("status") == "True" for c in conditions_of(pod))
-    return ready or dig(pod, "status", "phase") == "Succeeded"
+    return bool(find_condition(pod, "Ready", "True")) or dig(pod, "status", "phase") == "Succeeded"
 
 
 def _is_left_over(pod: Json, obj: Json) -> bool:

@@ -5,15 +5,15 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from .._cluster.answers import ApiError
 from .._cluster.client import Cluster
 from .._cluster.reading import read_objects
 from .._cluster.resources import Resource
-from .._core.errors import KubeplanError
-from .._core.objects import Ref, held_by, is_terminating
+from .._core.errors import KubeplanError, listed
+from .._core.objects import Ref, held_by, is_terminating, same_object
 from .._core.parallel import attempt_all
 from .._core.paths import printable
 from .._core.values import Json, dig
@@ -55,27 +55,20 @@ class WaitFailedError(KubeplanError):
         self.unready = unready
 
 
+@dataclass
 class Waiter:
     """The timeout starts with the first wait, and all later waits share it."""
 
-    def __init__(
-        self,
-        cluster: Cluster,
-        timeout: float,
-        poll_seconds: float,
-        progress: Callable[[str], None],
-        rules: Sequence[Rule] = (),
-    ) -> None:
-        self._cluster = cluster
-        self._rules = rules
-        self._timeout = timeout
-        self._poll_seconds = poll_seconds
-        self._progress = progress
-        self._deadline: float | None = None
-        self._binds_late: dict[str, bool] = {}
+    cluster: Cluster
+    timeout: float
+    poll_seconds: float
+    progress: Callable[[str], None]
+    rules: Sequence[Rule] = ()
+    _deadline: float | None = None
+    _binds_late: dict[str, bool] = field(default_factory=dict)
 
     def remaining(self) -> float:
-        self._deadline = self._deadline or time.monotonic() + self._timeout
+        self._deadline = self._deadline or time.monotonic() + self.timeout
         return self._deadline - time.monotonic()
 
     def until_ready(
@@ -88,13 +81,13 @@ class Waiter:
         def look(resource: Resource, obj: Json) -> Verdict:
             # A built-in kind with no status can never have the condition.
             wanted = condition if resource.has_status or not resource.built_in else None
-            found = judge(obj, wanted, self._rules)
+            found = judge(obj, wanted, self.rules)
             return READY if not (found.ready or found.failed or wanted) and self._needs_consumer(obj) else found
 
         earlier = {
             a.ref: EarlierStatus(a.before, a.obj, partial(look, a.resource))
             for a in objects
-            if a.before and a.obj and a.before.get("status") and _uid(a.before) == _uid(a.obj)
+            if a.before and a.obj and a.before.get("status") and same_object(a.before, a.obj)
         }
 
         def verdict(awaited: Awaited, patient: bool) -> Verdict:
@@ -111,10 +104,10 @@ class Waiter:
         self._until(objects, lambda awaited, _: judge_finished(awaited.obj) if awaited.obj else _DELETED, "finish")
 
     def until_gone(self, objects: Sequence[Awaited]) -> None:
-        uids = {awaited.ref: _uid(awaited.obj) for awaited in objects}
+        old = {awaited.ref: awaited.obj or {} for awaited in objects}
 
         def verdict(awaited: Awaited, _patient: bool) -> Verdict:
-            if awaited.obj is None or _uid(awaited.obj) != uids[awaited.ref]:
+            if awaited.obj is None or not same_object(awaited.obj, old[awaited.ref]):
                 return READY
             return Verdict(False, f"it is still being deleted{held_by(awaited.obj)}")
 
@@ -135,7 +128,7 @@ class Waiter:
         """Returns whether the time ran out."""
         now = time.monotonic()
         report_at, grace_end, patient = now + _FIRST_PROGRESS_SECONDS, now + _GRACE_SECONDS, True
-        with Follower(self._cluster, [(a.resource, a.ref) for a in pending.values()], self._poll_seconds) as follower:
+        with Follower(self.cluster, [(a.resource, a.ref) for a in pending.values()], self.poll_seconds) as follower:
             while (now := time.monotonic()) < end:
                 if now >= report_at:
                     self._report(list(pending.values()), goal)
@@ -157,29 +150,25 @@ class Waiter:
     def _look_again(self, objects: list[Awaited]) -> None:
         """A proxy may still be holding the last events back."""
         with suppress(KubeplanError):
-            readings = read_objects(self._cluster, [(awaited.resource, awaited.ref) for awaited in objects])
+            readings = read_objects(self.cluster, [(awaited.resource, awaited.ref) for awaited in objects])
             for awaited in objects:
                 if not isinstance(reading := readings[awaited.ref], KubeplanError):
                     awaited.obj = reading
 
     def _report(self, pending: list[Awaited], goal: str) -> None:
-        names = ", ".join(str(awaited.ref) for awaited in pending[:_MOST_NAMED])
-        others = f" and {len(pending) - _MOST_NAMED} more" if len(pending) > _MOST_NAMED else ""
+        names = listed((awaited.ref for awaited in pending), _MOST_NAMED)
         reason = pending[0].verdict.reason if len(pending) == 1 else f"{pending[0].ref}: {pending[0].verdict.reason}"
-        self._progress(printable(f"Waiting for {names}{others} to {goal} ({self.remaining():.0f} s left): {reason}"))
+        self.progress(printable(f"Waiting for {names} to {goal} ({self.remaining():.0f} s left): {reason}"))
 
     def _failure(self, unready: list[Awaited], goal: str) -> WaitFailedError:
         failed = [awaited for awaited in unready if awaited.verdict.failed]
         # The wording of the timeout is kubernetes.core's, which playbooks test for.
-        heading = f"Timed out waiting on resources to {goal}, after {self._timeout:g} seconds:"
-        lines, listed = (
-            [f"Stopped waiting, since these cannot come to {goal}:" if failed else heading],
-            failed or unready,
-        )
-        known = [awaited for awaited in listed[:_MOST_DIAGNOSED] if awaited.obj]
-        findings = attempt_all(lambda a: diagnose(self._cluster, a.obj or {}), known, self._cluster.concurrency)
+        heading = f"Timed out waiting on resources to {goal}, after {self.timeout:g} seconds:"
+        lines = [f"Stopped waiting, since these cannot come to {goal}:" if failed else heading]
+        known = [awaited for awaited in (failed or unready)[:_MOST_DIAGNOSED] if awaited.obj]
+        findings = attempt_all(lambda a: diagnose(self.cluster, a.obj or {}), known, self.cluster.concurrency)
         details = {a.ref: found for a, found in zip(known, findings) if not isinstance(found, KubeplanError)}
-        for awaited in listed:
+        for awaited in failed or unready:
             lines.append(f"- {awaited.ref}: {awaited.verdict.reason}")
             lines += [f"    {line}" for line in details.get(awaited.ref, []) if line != awaited.verdict.reason]
         return WaitFailedError("\n".join(map(printable, lines)), [awaited.ref for awaited in unready])
@@ -191,9 +180,9 @@ class Waiter:
             return False
         if name not in self._binds_late:
             try:
-                mode = dig(self._cluster.get(_STORAGE_CLASSES, "", name), "volumeBindingMode")
+                mode = dig(self.cluster.get(_STORAGE_CLASSES, "", name), "volumeBindingMode")
             except ApiError:
-                return any("WaitForFirstConsumer" in line for line in diagnose(self._cluster, obj))
+                return any("WaitForFirstConsumer" in line for line in diagnose(self.cluster, obj))
             self._binds_late[name] = mode == "WaitForFirstConsumer"
         return self._binds_late[name]
 
@@ -205,7 +194,3 @@ def _sift(pending: dict[Ref, Awaited], due: Sequence[Awaited], judged: _Judge, p
         if awaited.verdict.ready:
             pending.pop(awaited.ref, None)
     return bool(pending) and not any(awaited.verdict.failed for awaited in due)
-
-
-def _uid(obj: Json | None) -> object:
-    return dig(obj, "metadata", "uid")

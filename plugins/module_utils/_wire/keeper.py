@@ -6,16 +6,17 @@ run's own processes can reach it, and it ends when the last of them does. It kee
 
 from __future__ import annotations
 
+import os
 import select
 import socket
 import sys
 import threading
 from contextlib import suppress
+from multiprocessing.connection import Connection
 from typing import Any
 
 from .._core.errors import KubeplanError
-from .channel import ACCEPTED, ANSWERED, REFUSED, UNANSWERED, Channel
-from .messages import Endpoint, NoAnswerError, Request
+from .messages import ACCEPTED, ANSWERED, REFUSED, UNANSWERED, Endpoint, NoAnswerError, Request
 from .pool import LIFETIME_SECONDS, Pool
 from .tls import forget_tls_contexts
 
@@ -34,21 +35,20 @@ def serve() -> None:
         knock, descriptors, _flags, _address = socket.recv_fds(line, 1, 1)
         if not knock:
             return
-        for channel in (Channel(socket.socket(fileno=descriptor)) for descriptor in descriptors):
+        for descriptor in descriptors:
             if places.acquire(blocking=False):
-                threading.Thread(target=_attend, args=(channel, pool, places), daemon=True).start()
+                threading.Thread(target=_attend, args=(descriptor, pool, places), daemon=True).start()
             else:
-                channel.close()
+                os.close(descriptor)
 
 
-def _attend(channel: Channel, pool: Pool, places: threading.Semaphore) -> None:
+def _attend(descriptor: int, pool: Pool, places: threading.Semaphore) -> None:
     try:
-        with suppress(OSError):
-            channel.put(ACCEPTED)
-            endpoint, request = channel.get()
-            channel.put(_outcome(pool, Endpoint(*endpoint), Request(*request)))
+        with suppress(OSError, EOFError), Connection(descriptor) as channel:
+            channel.send(ACCEPTED)
+            endpoint, request = channel.recv()
+            channel.send(_outcome(pool, Endpoint(*endpoint), Request(*request)))
     finally:
-        channel.close()
         places.release()
 
 

@@ -6,11 +6,12 @@ import os
 import socket
 import subprocess
 import sys
-from contextlib import closing, suppress
+from contextlib import suppress
+from multiprocessing.connection import Connection, Pipe
+from typing import Any
 
 from .._core.errors import KubeplanError
-from .channel import REFUSED, UNANSWERED, Channel
-from .messages import Endpoint, NoAnswerError, Request, Response
+from .messages import REFUSED, UNANSWERED, Endpoint, NoAnswerError, Request, Response
 
 _PLUGINS = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 # The first entry of sys.path would be the current folder, whose files must not be imported.
@@ -52,15 +53,14 @@ class Keeper:
         if line:
             line.close()
 
-    def open_channel(self) -> Channel | None:
+    def open_channel(self) -> Connection | None:
         if not (line := self._line):
             return None
-        ours, theirs = socket.socketpair()
-        channel = Channel(ours)
+        channel, theirs = Pipe()
         try:
             with theirs:
                 socket.send_fds(line, [b"\n"], [theirs.fileno()])
-            channel.get(_ACCEPT_SECONDS)
+            _receive(channel, _ACCEPT_SECONDS)
         except OSError:
             channel.close()
             self.leave()
@@ -72,9 +72,9 @@ class Keeper:
         if not (channel := self.open_channel()):
             return None
         try:
-            with closing(channel):
-                channel.put((tuple(endpoint), tuple(request)))
-                outcome, details = channel.get(request.seconds + _GRACE_SECONDS)
+            with channel:
+                channel.send((tuple(endpoint), tuple(request)))
+                outcome, details = _receive(channel, request.seconds + _GRACE_SECONDS)
         except OSError as error:
             self.leave()
             raise NoAnswerError(str(error), sent=True) from None
@@ -83,6 +83,13 @@ class Keeper:
         if outcome == REFUSED:
             raise KubeplanError(details)
         return Response(*details)
+
+
+def _receive(channel: Connection, seconds: float) -> Any:
+    with suppress(EOFError):
+        if channel.poll(seconds):
+            return channel.recv()
+    raise ConnectionError("the process that keeps the connections has stopped")
 
 
 KEEPER = Keeper()

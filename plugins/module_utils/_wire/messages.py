@@ -8,6 +8,8 @@ from typing import Any, Literal, NamedTuple
 from .._core.errors import KubeplanError
 
 CONNECT_SECONDS = 10
+# What the keeper tells a task.
+ACCEPTED, ANSWERED, UNANSWERED, REFUSED = "accepted", "answered", "unanswered", "refused"
 
 Headers = tuple[tuple[str, str], ...]
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ..._core.objects import CLAIM, DATA_BEARING, named, ref_of
+from ..._core.errors import listed
+from ..._core.objects import CLAIM, DATA_BEARING, ref_of
 from ..._core.values import dig
 from ..._model.step import Cause
 from ..candidate import Answer, Candidate, Objection
@@ -23,6 +24,6 @@ def _loss(candidate: Candidate) -> str:
     if candidate.ref.group_kind in DATA_BEARING:
         return "it holds data"
     if claims := [ref for ref in map(ref_of, candidate.dependents) if ref.group_kind == CLAIM]:
-        return f"{named(claims)} would go with it"
+        return f"{listed(claims)} would go with it"
     policy = dig(candidate.live, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted")
     return "its claims, which cannot be listed, would go with it" if candidate.unlisted and policy == "Delete" else ""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ..._core.objects import APPLYSET_ID, PART_OF, named, ref_of
+from ..._core.errors import listed
+from ..._core.objects import APPLYSET_ID, PART_OF, ref_of
 from ..._core.values import Json, dig
 from ..._model.step import Cause
 from ..candidate import Answer, Candidate, Objection
@@ -14,7 +15,7 @@ def objection(candidate: Candidate) -> Objection | None:
     if candidate.cause is not Cause.PRUNE:
         return None
     if theirs := [ref_of(obj) for obj in candidate.dependents if _is_in_a_set(obj)]:
-        return Objection(Answer.SPARE, f"a bundle or release still has {named(theirs)} in it. {_REMEDY}")
+        return Objection(Answer.SPARE, f"a bundle or release still has {listed(theirs)} in it. {_REMEDY}")
     # Bundles are recorded in ConfigMaps, so without those or a CRD's own kind nothing can be told.
     if {"ConfigMap", str(dig(candidate.live, "spec", "names", "kind"))} & set(candidate.unlisted):
         return Objection(Answer.SPARE, f"its content cannot be listed, and may be another bundle's. {_REMEDY}")

@@ -10,7 +10,7 @@ from ..._model.manifest import Manifest
 from ..._model.step import Action, Cause, Deletion, Step
 from ..context import Context
 from ..create import plan_create
-from ..delete import ask_gate, with_deletion
+from ..delete import ask_gate, ask_gate_to_replace, with_deletion
 from ..update import plan_update
 
 
@@ -29,10 +29,8 @@ def plan_rerun(context: Context, manifest: Manifest, live: Json | None, name_is_
         step = _with_cleanup(context, step, f"deleted once it has {' or '.join(endings)}")
     if live is None or is_terminating(live):
         return replace(step, live=live)
-    deletion = ask_gate(context, manifest, live, Cause.HOOK if hook else Cause.REPLACE, manifest.propagation)
-    assert isinstance(deletion, Deletion), "the gate spares nothing that is replaced; it refuses"
     replacing = replace(step, action=Action.REPLACE, live=live, note=step.note if hook else "its last run failed")
-    replacing = with_deletion(context, replacing, deletion, None)
+    replacing = with_deletion(context, replacing, ask_gate_to_replace(context, manifest, live), None)
     # What a hook's last run left may expire between the preview and the run.
     return replace(replacing, fingerprint=step.fingerprint) if hook else replacing
 

@@ -7,12 +7,11 @@ It says nothing about the content. An object that has never changed has none, so
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from ..._core.objects import REVISION_PATH, SECRET, WAVE_PATH, Ref, with_mark
-from ..._core.values import Json, dig
+from ..._core.values import Json, dig, maps_at
 from ..._model.manifest import Manifest
 from ..._model.step import Action, Step
 
@@ -32,13 +31,13 @@ def used_by(workload: Json, namespace: str) -> set[Ref]:
     pod = dig(workload, "spec", "template", "spec")
     if not isinstance(pod, dict) or workload.get("kind") in _NOT_ROLLED_OUT:
         return set()
-    containers = [*_items(pod, "containers"), *_items(pod, "initContainers")]
-    volumes = _items(pod, "volumes")
+    containers = [*maps_at(pod, "containers"), *maps_at(pod, "initContainers")]
+    volumes = maps_at(pod, "volumes")
     holders = [
-        *(variable.get("valueFrom") for container in containers for variable in _items(container, "env")),
-        *(source for container in containers for source in _items(container, "envFrom")),
+        *(variable.get("valueFrom") for container in containers for variable in maps_at(container, "env")),
+        *(source for container in containers for source in maps_at(container, "envFrom")),
         *volumes,
-        *(source for volume in volumes for source in _items(volume.get("projected"), "sources")),
+        *(source for volume in volumes for source in maps_at(volume.get("projected"), "sources")),
     ]
     names = (
         (kind, dig(holder, field, "name") or dig(holder, field, "secretName"))
@@ -55,7 +54,7 @@ def runs_with(workload: Json | None, namespace: str) -> dict[Ref, int]:
 
 def revision_of(config: Json | None) -> int:
     text = str(dig(config, *REVISION_PATH))
-    return int(text) if re.fullmatch("[0-9]{1,9}", text) else 0
+    return int(text) if text.isdecimal() and len(text) < 10 else 0
 
 
 def changes_content(step: Step) -> bool:
@@ -106,8 +105,3 @@ def check_order(workload: Manifest, changing: Mapping[Ref, Manifest]) -> None:
                 f"it is to restart for {ref}, which is in wave {wave} and so is written later. Move one of the two.",
                 WAVE_PATH,
             )
-
-
-def _items(holder: Any, name: str) -> Iterable[Json]:
-    items = dig(holder, name)
-    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []

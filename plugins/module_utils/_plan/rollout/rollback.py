@@ -6,13 +6,10 @@ What is left on purpose is named in the plan's warnings. What could not be plann
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import partial
-from itertools import count
 
 from ..._cluster.answers import ApiError
-from ..._cluster.conflicts import MOST_CONFLICTS, pause_after_conflict
-from ..._core.errors import KubeplanError
-from ..._core.objects import DATA_BEARING, JOB, SERVICE, content, is_terminating, named, same_object, with_metadata
+from ..._core.errors import KubeplanError, listed
+from ..._core.objects import DATA_BEARING, JOB, SERVICE, content, is_terminating, same_object, with_metadata
 from ..._core.parallel import attempt_all
 from ..._core.paths import format_path, value_at
 from ..._core.values import ABSENT, Json
@@ -27,7 +24,7 @@ from ..._ownership.owners import stored_entries
 from ..context import Context
 from ..create import described
 from ..delete import ask_gate, plan_delete, with_deletion
-from ..objects import read_again
+from ..objects import despite_races, read_again
 from ..verify.probes import refusal_as_new
 from ..verify.refusals import explain
 from .restarts import CONFIGURATION_KINDS, used_by
@@ -59,17 +56,12 @@ class Rollback:
 
     def plan_step(self, step: Step, now: Json | None) -> Step:
         """The step that undoes what was done to `step`'s object, which is `now` like this."""
-        for attempt in count(1):
-            try:
-                undo = partial(self._undo, *self._tried[step.ref], now)
-                undoing = self._context.with_schema_if_needed(step.resource, undo)
-                return undoing if undoing.changed else replace(undoing, live=now, expected=now)
-            except ApiError as error:
-                if not error.is_race_on(step.ref.name) or attempt == MOST_CONFLICTS:
-                    raise explain(self._context, step.manifest, error) from None
-            pause_after_conflict(attempt)
-            now = read_again(self._context, step.manifest)
-        raise AssertionError
+
+        def undo(live: Json | None) -> Step:
+            undoing = self._undo(*self._tried[step.ref], live)
+            return undoing if undoing.changed else replace(undoing, live=live, expected=live)
+
+        return despite_races(self._context, step.manifest, undo, now)
 
     def _undo(self, step: Step, outcome: Outcome, now: Json | None) -> Step:
         before, written = step.live, outcome.written
@@ -94,7 +86,7 @@ class Rollback:
         if step.ref.group_kind in DATA_BEARING:
             return _left(step, "it was deleted, and its data cannot be put back.")
         undoing = self._recreate(step, before or {}, now)
-        lost = f"{step.ref}: {named(step.deletion.takes)} went with it, and cannot be put back."
+        lost = f"{step.ref}: {listed(step.deletion.takes)} went with it, and cannot be put back."
         return replace(undoing, warnings=(*undoing.warnings, lost)) if step.deletion.takes else undoing
 
     def _is_untouched(self, step: Step, written: Json, now: Json) -> bool:

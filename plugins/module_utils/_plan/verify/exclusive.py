@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from ..._core.paths import Path, value_at
+from ..._core.paths import Path, value_at, without_fields
 from ..._core.values import Json
-from ..._merge.exclusive import Sibling, with_field, without_fields
+from ..._merge.exclusive import Sibling, with_field
 from .refusals import Fault
 
 _MOST_TRIED = 16

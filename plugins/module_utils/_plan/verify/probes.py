@@ -7,10 +7,9 @@ import json
 from ..._cluster.answers import ApiError
 from ..._cluster.writes import Author
 from ..._core.objects import with_metadata
-from ..._core.paths import Path, value_at
+from ..._core.paths import Path, value_at, without_fields
 from ..._core.values import Json, same, without
 from ..._merge.assigned import without_held
-from ..._merge.exclusive import without_fields
 from ..._merge.patches import patch_to
 from ..._merge.reconcile import UNTRACKED
 from ..._model.manifest import Manifest

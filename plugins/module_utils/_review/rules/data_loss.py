@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..._core.errors import listed
 from ..._core.objects import CRD, DATA_BEARING, NAMESPACE
-from ..._core.values import Json, dig
+from ..._core.values import Json, dig, maps_at
 from ..._model.step import Action, Step
-from ..findings import Finding, listed, maps_at, sides, text_at
+from ..findings import Finding, sides, text_at
 from . import scale_down
 
 _WHEN_SCALED = ("spec", "persistentVolumeClaimRetentionPolicy", "whenScaled")

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ..._core.errors import listed
 from ..._core.objects import LAST_APPLIED_PATH
 from ..._core.paths import Path, format_path
 from ..._model.step import Action, Step
-from ..findings import Finding, listed
+from ..findings import Finding
 
 
 def check(step: Step) -> Iterator[Finding]:

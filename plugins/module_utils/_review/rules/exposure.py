@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import product
 
+from ..._core.errors import listed
 from ..._core.objects import SERVICE
 from ..._core.paths import Path
-from ..._core.values import Json, dig
+from ..._core.values import Json, dig, maps_at
 from ..._model.step import Action, Step
-from ..findings import Finding, listed, map_at, maps_at, sides, text_at, texts_at
+from ..findings import Finding, map_at, sides, text_at, texts_at
 from ..network_policies import is_within, loosened
 
 _GATEWAY_API = "gateway.networking.k8s.io"

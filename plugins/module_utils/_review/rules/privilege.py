@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
+from ..._core.errors import listed
 from ..._core.objects import NAMESPACE
 from ..._core.paths import Key, Path
-from ..._core.values import Json, dig
+from ..._core.values import Json, dig, maps_at
 from ..._model.step import Step
-from ..findings import Finding, listed, map_at, maps_at, sides, text_at, texts_at
+from ..findings import Finding, map_at, sides, text_at, texts_at
 from ..pods import Pod, pods_of
 
 _CONTEXT = "securityContext"

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
-from ..._core.values import Json, canonical, dig
+from ..._core.errors import listed
+from ..._core.values import Json, canonical, dig, maps_at
 from ..._model.step import Step
-from ..findings import Finding, listed, map_at, maps_at, sides, text_at, texts_at
+from ..findings import Finding, map_at, sides, text_at, texts_at
 
 
 class _Grant(NamedTuple):
