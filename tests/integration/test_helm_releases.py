@@ -9,7 +9,7 @@ from support.charts import Release, hook, hooks_of, kept
 from support.kubelet import kubelet
 from support.programs import HELM_VERSIONS
 from support.samples import config_map, crd, deployment, fields, gadget, job, obj, volume_claim
-from support.workshop import no_writes
+from support.workshop import eventually, no_writes
 
 SETTINGS = config_map(colour='{{ .Values.colour | default "green" }}')
 WEB = deployment(image='shop:{{ .Values.tag | default "1" }}')
@@ -145,6 +145,18 @@ def test_hooks_run_in_order_on_their_own_events(shop, release):
     assert shop.get(config_map("smoke")) is None
 
 
+def test_a_hook_that_the_cluster_deletes_as_it_ends_has_still_succeeded(shop, release):
+    fleeting = job("migrate")
+    fleeting["spec"]["ttlSecondsAfterFinished"] = 0
+    release.chart(SETTINGS, hook(fleeting, "pre-install"))
+
+    with kubelet(shop):
+        release.run()
+
+    assert release.history() == {1: "deployed"}
+    eventually(lambda: shop.get(fleeting) is None)
+
+
 def test_crds_are_seen_by_the_chart_upgraded_and_never_deleted(shop, release):
     def write(**spec):
         seen = config_map(has=f'{{{{ .Capabilities.APIVersions.Has "{shop.group}/v1/Gadget" }}}}')
@@ -167,6 +179,9 @@ def test_crds_are_seen_by_the_chart_upgraded_and_never_deleted(shop, release):
         f"CustomResourceDefinition extras.{shop.group}": "create",
         "Gadget one": "update",
     }
+
+    write(size="large")
+    assert "loses spec.colour. The server drops" in release.preview().warned
     release.run(**ABSENT)
     assert shop.get(crd(shop.group))
 
