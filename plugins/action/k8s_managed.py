@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
 from ..plugin_utils import _warm_start  # noqa: F401 - for its effect
 
 # isort: split
 from ..module_utils._core.errors import KubeplanError
-from ..module_utils._core.values import Json
+from ..module_utils._core.values import Json, dig
 from ..module_utils._manifests.documents import SourceText
 from ..module_utils._manifests.files import is_url, not_found
 from ..module_utils._pipeline.run import Run
@@ -18,6 +19,7 @@ from ..module_utils._tasks.managed import manage
 from ..module_utils._tasks.specs import MANAGED_SPEC
 from ..plugin_utils._action import EngineAction
 from ..plugin_utils._look_ahead import declared_later, repeats_bundle
+from ..plugin_utils._private_api import as_written
 from ..plugin_utils._sources import download, read_bytes, search_folders
 from ..plugin_utils._templates import render_template
 
@@ -31,7 +33,16 @@ class ActionModule(EngineAction):
         params["_input"] = self._read_on_controller(params, run)
         if params["prune"] and params["bundle"] and params["state"] == "present":
             run.repeats_bundle, run.declared_later = repeats_bundle(self), declared_later(self)
+            params["resource_definition"] = self._with_nulls_as_blanks(params["resource_definition"])
         return self.execute_with_memory(params, run)
+
+    def _with_nulls_as_blanks(self, definition: Any) -> Any:
+        """In a list that the task spells out, null is an empty variable. From from_yaml_all it is an empty document."""
+        names = ("resource_definition", *MANAGED_SPEC["resource_definition"]["aliases"])
+        written = (dig(options, name) for options in as_written(self.task).values() for name in names)
+        if isinstance(definition, list) and any(isinstance(value, list) for value in written):
+            return ["" if item is None else item for item in definition]
+        return definition
 
     def _read_on_controller(self, params: Json, run: Run) -> Json:
         texts: list[SourceText] = []

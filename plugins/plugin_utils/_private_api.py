@@ -58,6 +58,11 @@ def event_field(event: Any, name: str) -> Any:
     return getattr(event, name if hasattr(event, name) else f"_{name}")
 
 
+def as_written(task: Any) -> Mapping[str, Any]:
+    """The task as it stands in its file, with no template evaluated."""
+    return task.get_ds() or {}
+
+
 def render(templar: Any, text: str, overrides: Mapping[str, Any], **scope: Any) -> Any:
     """Renders a template file's text as Ansible's template module does."""
     how = {"preserve_trailing_newlines": True, "escape_backslashes": False, "overrides": overrides}
