@@ -4,7 +4,7 @@ minor_changes:
     ``KUBEPLAN_KEEP_CONNECTIONS=false`` turns it off.
   - A task that creates one object writes it without a dry run first. If the server refuses a lone
     CustomResourceDefinition, the task now fails as its preview does, with no ``plan``.
-  - Each task, request and manifest takes less CPU, and a run exits sooner.
+  - A run exits sooner.
 bugfixes:
   - A name in ``impersonate_user`` or ``impersonate_groups`` is sent as UTF-8, and one with a line break is refused
     with a clear message.
