@@ -28,7 +28,9 @@ def to_field(value: Any) -> str:
     """Not JSON, whose escapes for emoji and whose 1e-07 a YAML reader refuses or misreads."""
     # Inside a list, since a lone scalar is followed by an end marker.
     listed = yaml.dump([plain(value) or None], Dumper=_Quoting, default_flow_style=True, width=math.inf)
-    return listed.strip()[1:-1]
+    field = listed.strip()[1:-1]
+    # Up to 2.18, Ansible may turn a macro's output that starts with a bracket into Python's own notation.
+    return f" {field}" if field.startswith(("{", "[")) else field
 
 
 def merge_patch(target: Any, *patches: Any) -> Any:
