@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.binaries import kubernetes_version
 from support.samples import config_map, crd, deployment, fields, gadget, obj, pod_template, volume_claim
 from support.workshop import eventually, no_writes
 
@@ -129,6 +130,7 @@ def test_what_admission_merges_into_a_new_pod_is_no_change(shop):
     assert shop.converge(definition=pod(args=["a"]), on_immutable="replace").changes == {image, args}
 
 
+@pytest.mark.skipif(kubernetes_version().startswith("1.29."), reason="1.29 cannot track an item without its key")
 @pytest.mark.parametrize("item", [{}, {"name": ""}, {"name": None}])
 def test_a_list_item_without_its_key_settles(shop, item):
     shop.converge(definition=deployment(spec={"replicas": 0}, pod={"imagePullSecrets": [item]}))

@@ -4,13 +4,14 @@ import json
 import random
 import time
 from functools import cache
+from importlib.util import find_spec
 
 import pytest
 import yaml
 
 from ansible_collections.kubeplan.core.plugins.module_utils._schema.defaults import with_defaults, without_defaults
 from ansible_collections.kubeplan.core.plugins.module_utils._schema.resolve import schema_from_crd, schema_from_openapi
-from ansible_collections.kubeplan.core.plugins.module_utils._schema.validate import validate
+from ansible_collections.kubeplan.core.plugins.module_utils._schema.validate import unchecked, validate
 from support.controlplane import ControlPlane
 from support.specimens import DATA, REMOVED, damaged, each_built_in, paths, specimen, with_value
 
@@ -126,7 +127,10 @@ def compare(judge, crds, specimens, variants):
                     assert with_defaults(without_defaults(answer, schema), schema).get("spec") == answer.get("spec")
                 else:
                     rejected += 1
-                    missed += [] if problems else [answer["message"]]
+                    unread = not find_spec("re2") and any(
+                        "the pattern" in rule for _, rule in unchecked(variant, schema)
+                    )
+                    missed += [] if problems or unread else [answer["message"]]
     return accepted, rejected, missed
 
 

@@ -2,10 +2,15 @@ import random
 import sys
 
 import pytest
-import re2
 
 from ansible_collections.kubeplan.core.plugins.module_utils._schema.patterns import _searcher, search
 from ansible_collections.kubeplan.core.plugins.module_utils._schema.validate import unchecked, validate
+
+
+@pytest.fixture
+def re2():
+    """Named ahead of `_without_re2`, it is the library that the product then cannot import."""
+    return pytest.importorskip("re2")
 
 
 @pytest.fixture
@@ -58,6 +63,7 @@ RARE = [
 
 
 @pytest.mark.parametrize(("pattern", "value", "expected"), COMMON + RARE)
+@pytest.mark.usefixtures("re2")
 def test_with_re2(pattern, value, expected, capfd):
     assert search(pattern, value) is expected
     assert capfd.readouterr().err == ""
@@ -94,8 +100,8 @@ def random_pattern(chance, depth=0):
     return chance.choice(["", "", "^"]) + "".join(parts) + chance.choice(["", "$"])
 
 
-@pytest.mark.usefixtures("_without_re2")
-def test_the_fallback_agrees_with_re2():
+@pytest.mark.usefixtures("re2", "_without_re2")
+def test_the_fallback_agrees_with_re2(re2):
     chance = random.Random(1)
     for _ in range(500):
         pattern = random_pattern(chance)
@@ -104,9 +110,9 @@ def test_the_fallback_agrees_with_re2():
             assert search(pattern, value) == bool(re2.search(pattern, value)), (pattern, value)
 
 
-@pytest.mark.usefixtures("_without_re2")
+@pytest.mark.usefixtures("re2", "_without_re2")
 @pytest.mark.filterwarnings("error")
-def test_no_jumble_of_syntax_gets_another_verdict_than_from_re2():
+def test_no_jumble_of_syntax_gets_another_verdict_than_from_re2(re2):
     chance, options = random.Random(2), re2.Options()
     options.log_errors = False
     for _ in range(20_000):
