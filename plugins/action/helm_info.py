@@ -7,7 +7,7 @@ from ..plugin_utils import _warm_start  # noqa: F401 - for its effect
 # isort: split
 from ..module_utils._tasks.helm_info import describe_release
 from ..module_utils._tasks.helm_specs import HELM_INFO_SPEC
-from ..plugin_utils._action import EngineAction
+from ..plugin_utils._actions.engine import EngineAction
 
 
 class ActionModule(EngineAction):

@@ -17,8 +17,8 @@ from ..module_utils._manifests.files import is_url, not_found
 from ..module_utils._pipeline.run import Run
 from ..module_utils._tasks.helm_managed import manage_release
 from ..module_utils._tasks.helm_specs import HELM_SPEC, check_combinations
-from ..plugin_utils._action import EngineAction
-from ..plugin_utils._sources import is_vaulted, load_src, read_bytes, read_text, search_folders
+from ..plugin_utils._actions.engine import EngineAction
+from ..plugin_utils._inputs.files import is_vaulted, load_src, read_bytes, read_text, search_folders
 
 
 class ActionModule(EngineAction):

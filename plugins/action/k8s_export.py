@@ -10,7 +10,7 @@ from ..plugin_utils import _warm_start  # noqa: F401 - for its effect
 from ..module_utils._core.values import Json
 from ..module_utils._pipeline.run import Run
 from ..module_utils._tasks.export import EXPORT_SPEC, export
-from ..plugin_utils._action import EngineAction
+from ..plugin_utils._actions.engine import EngineAction
 
 
 class ActionModule(EngineAction):

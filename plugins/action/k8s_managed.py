@@ -17,11 +17,11 @@ from ..module_utils._sources.files import Machine, file_options, needs_only_name
 from ..module_utils._sources.texts import Texts
 from ..module_utils._tasks.managed import manage
 from ..module_utils._tasks.specs import MANAGED_SPEC
-from ..plugin_utils._action import EngineAction
-from ..plugin_utils._look_ahead import declared_later, repeats_bundle
-from ..plugin_utils._private_api import as_written
-from ..plugin_utils._sources import download, read_bytes, search_folders
-from ..plugin_utils._templates import render_template
+from ..plugin_utils._actions.engine import EngineAction
+from ..plugin_utils._actions.look_ahead import declared_later, repeats_bundle
+from ..plugin_utils._ansible.private_api import as_written
+from ..plugin_utils._inputs.files import download, read_bytes, search_folders
+from ..plugin_utils._inputs.templates import render_template
 
 
 class ActionModule(EngineAction):

@@ -47,11 +47,11 @@ from ansible.plugins.callback import CallbackBase
 
 from ..module_utils._core.values import Json, dig
 from ..module_utils._report.reviewed import VARIABLE
-from ..plugin_utils._plain import plain
-from ..plugin_utils._private_api import command_line, event_field
-from ..plugin_utils._report_views import as_markdown, closing_lines
-from ..plugin_utils._review_files import collect_complete_plans, complete_plan
-from ..plugin_utils._run_report import RunReport, TaskRun
+from ..plugin_utils._ansible.plain import plain
+from ..plugin_utils._ansible.private_api import command_line, event_field
+from ..plugin_utils._reports.review_files import collect_complete_plans, complete_plan
+from ..plugin_utils._reports.run_report import RunReport, TaskRun
+from ..plugin_utils._reports.views import as_markdown, closing_lines
 
 _KEPT = ("ansible_job_id", "censored", "changed", "finished", "msg", "plan", "skipped")
 

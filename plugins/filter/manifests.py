@@ -13,7 +13,7 @@ from jinja2 import pass_context
 
 from ..module_utils._core.paths import printable
 from ..module_utils._merge.merging import json_merge
-from ..plugin_utils._plain import plain
+from ..plugin_utils._ansible.plain import plain
 
 
 class _Quoting(yaml.SafeDumper):

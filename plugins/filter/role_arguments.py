@@ -15,8 +15,8 @@ from jinja2.utils import missing
 
 from ..module_utils._core.errors import did_you_mean
 from ..module_utils._core.values import Json
-from ..plugin_utils._conversion import Converter
-from ..plugin_utils._plain import plain
+from ..plugin_utils._ansible.plain import plain
+from ..plugin_utils._roles.conversion import Converter
 
 
 @pass_context

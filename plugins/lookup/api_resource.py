@@ -80,7 +80,7 @@ from typing import Any, ClassVar
 
 from ..module_utils._core.values import Json
 from ..module_utils._lookup.describe import describe_resource
-from ..plugin_utils._lookup import EngineLookup, kinds_in
+from ..plugin_utils._actions.lookup import EngineLookup, kinds_in
 
 
 class LookupModule(EngineLookup):

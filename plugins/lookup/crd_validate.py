@@ -90,7 +90,7 @@ from ..module_utils._core.errors import KubeplanError, combine
 from ..module_utils._core.values import Json
 from ..module_utils._lookup.check import caveats, check_documents
 from ..module_utils._manifests.documents import Document, inline_documents
-from ..plugin_utils._lookup import EngineLookup
+from ..plugin_utils._actions.lookup import EngineLookup
 
 
 class LookupModule(EngineLookup):

@@ -31,7 +31,7 @@ class _CachingFinder:
 def _prepare_forks() -> None:
     # Imported once the finder is in place.
     from ..module_utils._wire.kept import KEEPER  # noqa: PLC0415
-    from ._private_api import command_line  # noqa: PLC0415
+    from ._ansible.private_api import command_line  # noqa: PLC0415
 
     # Tools such as ansible-doc and ansible-lint import plugins too, and have no forks.
     if "forks" not in command_line() or multiprocessing.parent_process() is not None:

@@ -54,7 +54,7 @@ def test_only_the_first_run_compiles(installed, shop, plugin):
 def test_a_file_that_has_changed_is_compiled_again(installed, shop):
     task = info("read", kind="ConfigMap", namespace=shop.namespace)
     installed.compiled_by(task)
-    with (installed.plugins / "plugin_utils" / "_action.py").open("a") as file:
+    with (installed.plugins / "plugin_utils" / "_actions" / "engine.py").open("a") as file:
         file.write("# A newer release.\n")
 
     assert installed.compiled_by(task) == {"_action.py"}

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from ansible_collections.kubeplan.core.plugins.plugin_utils._run_report import RunReport, TaskRun
+from ansible_collections.kubeplan.core.plugins.plugin_utils._reports.run_report import RunReport, TaskRun
 from support import proxy
 from support.charts import Release, hook
 from support.marks import needs_real_releases

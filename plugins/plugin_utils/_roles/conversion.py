@@ -9,10 +9,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from ..module_utils._core.errors import did_you_mean
-from ..module_utils._core.paths import printable, scalar_text
-from ..module_utils._core.quantities import parse_quantity
-from ..module_utils._core.values import Json
+from ...module_utils._core.errors import did_you_mean
+from ...module_utils._core.paths import printable, scalar_text
+from ...module_utils._core.quantities import parse_quantity
+from ...module_utils._core.values import Json
 
 _TRUE, _FALSE = ("true", "yes", "on", "y", "t", "1"), ("false", "no", "off", "n", "f", "0")
 _LABEL = "[a-z0-9]([a-z0-9-]*[a-z0-9])?"

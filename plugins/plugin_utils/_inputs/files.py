@@ -11,13 +11,13 @@ from urllib.parse import urlsplit
 
 from ansible.errors import AnsibleError
 
-from ..module_utils._core.errors import KubeplanError
-from ..module_utils._core.paths import printable
-from ..module_utils._core.values import Json
-from ..module_utils._manifests.documents import SourceText
-from ..module_utils._manifests.files import VAULT_HEADER, find_files, is_url, not_found, read_file
-from ..module_utils._manifests.reader import MAX_BYTES, decode
-from ._private_api import decrypt_vault
+from ...module_utils._core.errors import KubeplanError
+from ...module_utils._core.paths import printable
+from ...module_utils._core.values import Json
+from ...module_utils._manifests.documents import SourceText
+from ...module_utils._manifests.files import VAULT_HEADER, find_files, is_url, not_found, read_file
+from ...module_utils._manifests.reader import MAX_BYTES, decode
+from .._ansible.private_api import decrypt_vault
 
 _FILE_OPTIONS = ("kubeconfig", "ca_cert", "client_cert", "client_key")
 _URL_TIMEOUT_SECONDS = 30

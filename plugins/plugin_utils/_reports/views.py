@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 
-from ..module_utils._core.paths import printable
-from ..module_utils._core.values import Json
-from ..module_utils._report.outline import RiskRow, outline, risk_counts, risk_line, risk_rows, summary_line
-from ..module_utils._report.room import Rank, fitted
+from ...module_utils._core.paths import printable
+from ...module_utils._core.values import Json
+from ...module_utils._report.outline import RiskRow, outline, risk_counts, risk_line, risk_rows, summary_line
+from ...module_utils._report.room import Rank, fitted
 
 # GitHub refuses a comment above 65,536 characters. The rest is for the notes on what is left out, and for a
 # pipeline's own words.

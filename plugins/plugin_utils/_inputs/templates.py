@@ -12,15 +12,15 @@ from typing import Any
 from ansible.errors import AnsibleError
 from jinja2 import TemplateError
 
-from ..module_utils._core.errors import KubeplanError, did_you_mean
-from ..module_utils._core.paths import printable
-from ..module_utils._core.values import Json, without
-from ..module_utils._manifests.documents import SourceText
-from ..module_utils._manifests.files import not_found
-from ..module_utils._sources.texts import is_blank
-from ._plain import plain
-from ._private_api import render
-from ._sources import read_text, search_folders
+from ...module_utils._core.errors import KubeplanError, did_you_mean
+from ...module_utils._core.paths import printable
+from ...module_utils._core.values import Json, without
+from ...module_utils._manifests.documents import SourceText
+from ...module_utils._manifests.files import not_found
+from ...module_utils._sources.texts import is_blank
+from .._ansible.plain import plain
+from .._ansible.private_api import render
+from .files import read_text, search_folders
 
 _SETTINGS = (
     "newline_sequence",

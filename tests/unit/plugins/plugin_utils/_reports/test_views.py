@@ -3,8 +3,8 @@
 import pytest
 
 from ansible_collections.kubeplan.core.plugins.module_utils._review.risks import RULES
-from ansible_collections.kubeplan.core.plugins.plugin_utils._report_views import as_markdown, closing_lines
-from ansible_collections.kubeplan.core.plugins.plugin_utils._run_report import RunReport, TaskRun
+from ansible_collections.kubeplan.core.plugins.plugin_utils._reports.run_report import RunReport, TaskRun
+from ansible_collections.kubeplan.core.plugins.plugin_utils._reports.views import as_markdown, closing_lines
 
 NOTHING = dict.fromkeys(("to_create", "to_update", "to_replace", "to_delete", "unchanged"), 0)
 

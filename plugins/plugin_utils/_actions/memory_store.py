@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO
 
-from ..module_utils._core.values import digest
-from ..module_utils._pipeline.recall import Note
-from ._private_api import run_folder
+from ...module_utils._core.values import digest
+from ...module_utils._pipeline.recall import Note
+from .._ansible.private_api import run_folder
 
 _CONTROLLER = "controller"
 

@@ -7,8 +7,8 @@ import re
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.module_utils.errors import UnsupportedError
 
-from ..module_utils._core.errors import KubeplanError
-from ..module_utils._core.values import Json
+from ...module_utils._core.errors import KubeplanError
+from ...module_utils._core.values import Json
 
 # Where Ansible's messages quote the value, which may be a secret that was given to the wrong option.
 _QUOTES = (

@@ -9,7 +9,7 @@ from ansible.errors import AnsibleError
 from ansible.parsing.dataloader import DataLoader
 from ansible.parsing.vault import VaultLib, VaultSecret
 
-from ansible_collections.kubeplan.core.plugins.plugin_utils import _private_api as api
+from ansible_collections.kubeplan.core.plugins.plugin_utils._ansible import private_api as api
 from support.checkout import CHECKOUT
 
 PRIVATE_NAMES = {"CLIARGS", "DEFAULT_LOCAL_TMP", "_loader", "_templar", "_task", "_connection", "_vault", "_shell"}
@@ -25,7 +25,7 @@ def test_no_other_plugin_uses_it():
         if isinstance(node, ast.Attribute) and node.attr in PRIVATE_NAMES
     }
 
-    assert users == {"_private_api.py"}
+    assert users == {"private_api.py"}
 
 
 def test_a_vault_is_decrypted_to_its_very_bytes():

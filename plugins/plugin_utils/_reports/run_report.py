@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ..module_utils._core.values import Json
-from ..module_utils._report.reviewed import FORMAT_VERSION, without_login
-from ..module_utils._review.risks import RULES
+from ...module_utils._core.values import Json
+from ...module_utils._report.reviewed import FORMAT_VERSION, without_login
+from ...module_utils._review.risks import RULES
 
 _COUNTS = ("to_create", "to_update", "to_replace", "to_delete", "unchanged")
 _PLANNING = ("k8s_managed", "helm_managed")

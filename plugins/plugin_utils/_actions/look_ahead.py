@@ -12,16 +12,16 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 
-from ..module_utils._core.values import Json, canonical, clone, dig
-from ..module_utils._manifests.files import is_url
-from ..module_utils._manifests.overrides import apply_overrides
-from ..module_utils._sources.files import Files, Machine, listed_paths
-from ..module_utils._sources.source import read_all
-from ..module_utils._sources.texts import Definition, Texts
-from ._plain import plain
-from ._private_api import RestOfRun, holds, loop_items, only_lookups, running_loop
-from ._sources import read_bytes, search_folders
-from ._templates import render_template
+from ...module_utils._core.values import Json, canonical, clone, dig
+from ...module_utils._manifests.files import is_url
+from ...module_utils._manifests.overrides import apply_overrides
+from ...module_utils._sources.files import Files, Machine, listed_paths
+from ...module_utils._sources.source import read_all
+from ...module_utils._sources.texts import Definition, Texts
+from .._ansible.plain import plain
+from .._ansible.private_api import RestOfRun, holds, loop_items, only_lookups, running_loop
+from .._inputs.files import read_bytes, search_folders
+from .._inputs.templates import render_template
 
 _CONNECTION = ("kubeconfig", "context", "host", "proxy")
 _CLUSTER = (*_CONNECTION, *(f"K8S_AUTH_{name.upper()}" for name in _CONNECTION), "KUBECONFIG")

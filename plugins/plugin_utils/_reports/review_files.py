@@ -7,9 +7,9 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ..module_utils._core.values import Json, digest
-from ..module_utils._report.reviewed import expected_report
-from ._private_api import run_folder
+from ...module_utils._core.values import Json, digest
+from ...module_utils._report.reviewed import expected_report
+from .._ansible.private_api import run_folder
 
 
 def review_input(

@@ -8,19 +8,19 @@ from typing import Any, ClassVar
 
 from ansible.utils.display import Display
 
-from ..module_utils._core.errors import KubeplanError
-from ..module_utils._core.libraries import MISSING
-from ..module_utils._core.values import Json, dig
-from ..module_utils._pipeline.recall import Recall
-from ..module_utils._pipeline.run import Run, Task, perform
-from ._arguments import null_options, validated
-from ._colour import coloured
-from ._lifetime import end_with_parent
-from ._memory_store import MemoryStore
-from ._plain import plain
-from ._private_api import OpenAction, command_line, configured_interpreter
-from ._review_files import review_input, set_complete_plan_aside
-from ._sources import search_folders, with_connection_files
+from ...module_utils._core.errors import KubeplanError
+from ...module_utils._core.libraries import MISSING
+from ...module_utils._core.values import Json, dig
+from ...module_utils._pipeline.recall import Recall
+from ...module_utils._pipeline.run import Run, Task, perform
+from .._ansible.plain import plain
+from .._ansible.private_api import OpenAction, command_line, configured_interpreter
+from .._inputs.files import search_folders, with_connection_files
+from .._reports.review_files import review_input, set_complete_plan_aside
+from .arguments import null_options, validated
+from .colour import coloured
+from .lifetime import end_with_parent
+from .memory_store import MemoryStore
 
 
 class EngineAction(OpenAction):

@@ -13,18 +13,18 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.plugins.lookup import LookupBase
 from ansible.utils.display import Display
 
-from ..module_utils._cluster.client import connect
-from ..module_utils._core.errors import KubeplanError, combine, did_you_mean
-from ..module_utils._core.libraries import MISSING
-from ..module_utils._core.values import Json
-from ..module_utils._lookup.catalog import Catalog
-from ..module_utils._manifests.documents import Document, read_documents
-from ..module_utils._sources.files import listed_paths
-from ..module_utils._tasks.specs import CONNECTION_SPEC
-from ._arguments import without_values
-from ._plain import plain
-from ._private_api import loader_of
-from ._sources import load_src, search_folders, with_connection_files
+from ...module_utils._cluster.client import connect
+from ...module_utils._core.errors import KubeplanError, combine, did_you_mean
+from ...module_utils._core.libraries import MISSING
+from ...module_utils._core.values import Json
+from ...module_utils._lookup.catalog import Catalog
+from ...module_utils._manifests.documents import Document, read_documents
+from ...module_utils._sources.files import listed_paths
+from ...module_utils._tasks.specs import CONNECTION_SPEC
+from .._ansible.plain import plain
+from .._ansible.private_api import loader_of
+from .._inputs.files import load_src, search_folders, with_connection_files
+from .arguments import without_values
 
 
 class EngineLookup(LookupBase):

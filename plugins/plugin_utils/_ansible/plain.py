@@ -6,10 +6,10 @@ import datetime
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..module_utils._core.errors import KubeplanError
-from ..module_utils._core.paths import scalar_text
-from ..module_utils._manifests.reader import MAX_DEPTH
-from ._private_api import is_vault_value
+from ...module_utils._core.errors import KubeplanError
+from ...module_utils._core.paths import scalar_text
+from ...module_utils._manifests.reader import MAX_DEPTH
+from .private_api import is_vault_value
 
 
 def plain(value: Any, depth: int = 0) -> Any:

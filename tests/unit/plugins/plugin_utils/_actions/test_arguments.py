@@ -8,7 +8,11 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible_collections.kubeplan.core.plugins.module_utils._core.errors import KubeplanError
 from ansible_collections.kubeplan.core.plugins.module_utils._tasks.export import EXPORT_SPEC
 from ansible_collections.kubeplan.core.plugins.module_utils._tasks.specs import INFO_SPEC, MANAGED_SPEC
-from ansible_collections.kubeplan.core.plugins.plugin_utils._arguments import null_options, validated, without_values
+from ansible_collections.kubeplan.core.plugins.plugin_utils._actions.arguments import (
+    null_options,
+    validated,
+    without_values,
+)
 
 VALUES = {
     "str": ["text", 7],
