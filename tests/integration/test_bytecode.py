@@ -47,7 +47,7 @@ def test_only_the_first_run_compiles(installed, shop, plugin):
         "export": {"kubeplan.core.k8s_export": {"namespaces": [shop.namespace], "dest": "out"}},
     }[plugin]
 
-    assert {"_action.py", "transport.py"} <= installed.compiled_by(task)
+    assert {"engine.py", "transport.py"} <= installed.compiled_by(task)
     assert installed.compiled_by(task) == set()
 
 
@@ -57,7 +57,7 @@ def test_a_file_that_has_changed_is_compiled_again(installed, shop):
     with (installed.plugins / "plugin_utils" / "_actions" / "engine.py").open("a") as file:
         file.write("# A newer release.\n")
 
-    assert installed.compiled_by(task) == {"_action.py"}
+    assert installed.compiled_by(task) == {"engine.py"}
 
 
 def test_compiling_beforehand_serves_a_run_that_may_not_write(installed, shop):

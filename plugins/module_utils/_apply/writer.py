@@ -67,6 +67,9 @@ class Writer:
 
     def carry_out(self) -> Outcome:
         try:
+            if self.step.operation:
+                self._tools.check_lock()
+                return Outcome(State.DONE, self.step.operation.perform(self._tools.writes, self._waiter.progress))
             self._look_inside_again()
             written = self._write_despite_races()
         except KubeplanError as error:

@@ -14,6 +14,13 @@ from .._core.objects import Ref
 from .step import Action, Step
 
 _COUNTED = (Action.CREATE, Action.UPDATE, Action.REPLACE, Action.DELETE)
+_COUNTED_IF_ANY = {
+    Action.EVICT: "to_evict",
+    Action.RUN: "to_run",
+    Action.COPY: "to_copy",
+    Action.HELD: "held",
+    Action.UNKNOWN: "unknown",
+}
 
 
 class Purpose(enum.Enum):
@@ -36,6 +43,8 @@ class Phase:
     # The run goes on only once these objects are ready, or gone.
     waits: bool = False
     wave: int | None = None
+    # The unit of a stack that it belongs to.
+    unit: str = ""
 
 
 class Skipped(NamedTuple):
@@ -47,6 +56,25 @@ class Skipped(NamedTuple):
     error: KubeplanError | None = None
 
 
+class ReleaseChange(NamedTuple):
+    namespace: str
+    name: str
+    # "install", "upgrade", "rollback" or "uninstall".
+    action: str
+    chart: str
+    # The chart's versions. An install has none before, and an uninstall none after.
+    before: str | None
+    after: str | None
+
+
+class Unit(NamedTuple):
+    """One release or bundle of a stack."""
+
+    name: str
+    action: str
+    needs: tuple[str, ...] = ()
+
+
 class Revision(NamedTuple):
     """A change to a release's record, which there can be though no object changes."""
 
@@ -54,6 +82,7 @@ class Revision(NamedTuple):
     description: str
     # What an approval covers of it. Sensitive values are Hidden.
     fingerprint: Any
+    releases: tuple[ReleaseChange, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -63,6 +92,7 @@ class Plan:
     skipped: tuple[Skipped, ...] = ()
     warnings: tuple[str, ...] = ()
     revision: Revision | None = None
+    units: tuple[Unit, ...] = ()
 
     @cached_property
     def steps(self) -> tuple[Step, ...]:
@@ -78,9 +108,9 @@ class Plan:
 
     def summary(self) -> dict[str, int]:
         counts = Counter(step.action for step in self.steps)
-        unknown = {"unknown": counts[Action.UNKNOWN]} if counts[Action.UNKNOWN] else {}
+        rare = {name: counts[action] for action, name in _COUNTED_IF_ANY.items() if counts[action]}
         changing = {f"to_{action.value}": counts[action] for action in _COUNTED}
-        return {**changing, "unchanged": counts[Action.UNCHANGED], **unknown}
+        return {**changing, "unchanged": counts[Action.UNCHANGED], **rare}
 
     def with_steps(self, successor: Callable[[Step], Step]) -> Plan:
         """The same phases, with each step's successor in its place."""

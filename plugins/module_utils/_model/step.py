@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import enum
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from .._cluster.resources import Resource
-from .._cluster.writes import Patch
+from .._cluster.writes import Patch, Writes
 from .._core.objects import Ref
 from .._core.paths import Path
 from .._core.values import Json
@@ -21,6 +22,12 @@ class Action(enum.Enum):
     UPDATE = "update"
     REPLACE = "replace"
     DELETE = "delete"
+    # These three are done by the step's operation.
+    EVICT = "evict"
+    RUN = "run"
+    COPY = "copy"
+    # A hold keeps the object as it is. The step's changes are those that are withheld, and its note is the reason.
+    HELD = "held"
     # The account may not read the object.
     UNKNOWN = "unknown"
 
@@ -65,6 +72,13 @@ class Claim(NamedTuple):
     entries: list[Json] | None = None
 
 
+class Operation(Protocol):
+    """What a step does in place of writing a manifest, such as an eviction or a command."""
+
+    def perform(self, writes: Writes, progress: Callable[[str], None]) -> Json | None:
+        """Returns the step's result, or raises KubeplanError. A preview never calls it."""
+
+
 # Steps are told apart by identity: one hook can stand in a plan twice.
 @dataclass(frozen=True, eq=False)
 class Step:
@@ -90,6 +104,8 @@ class Step:
     claim: Claim | None = None
     # Of a hook's new object, when its delete policy says so.
     cleanup: Deletion | None = None
+    # In place of all these.
+    operation: Operation | None = None
 
     # The object is meant to be gone, or no longer ours, afterwards.
     removes: bool = False
@@ -108,7 +124,7 @@ class Step:
 
     @property
     def changed(self) -> bool:
-        return self.action not in (Action.UNCHANGED, Action.UNKNOWN)
+        return self.action not in (Action.UNCHANGED, Action.HELD, Action.UNKNOWN)
 
     @property
     def writes(self) -> bool:

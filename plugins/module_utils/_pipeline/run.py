@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from .._cluster.client import Cluster, connect
 from .._core.errors import KubeplanError
 from .._core.values import Json
 from .recall import Recall
@@ -29,6 +30,9 @@ class Run:
     recall: Recall = field(default_factory=lambda: Recall(lambda _server: ()))
     memory_key: str = ""
     new_memory: list[str] = field(default_factory=list)
+
+    def connect(self, params: Json) -> Cluster:
+        return connect(params, self.environ)
 
 
 # A task takes validated options and returns Ansible's result, with `failed`, `msg` and `warnings` where due.

@@ -11,6 +11,7 @@ from typing import Any
 from .._core.errors import KubeplanError
 from .._core.paths import printable
 from .._core.values import Json, dig
+from .._model.step import Action
 
 # Raised when a field is removed or changes its meaning. New fields may appear at any time.
 FORMAT_VERSION = 1
@@ -23,7 +24,7 @@ _CHANGE = {"op": {"add", "remove", "update"}, "path": str, "before": object, "af
 _OBJECT = {
     **dict.fromkeys(("api_version", "kind", "name"), str),
     "namespace": _TEXT_OR_NULL,
-    "action": {"create", "update", "replace", "delete", "unchanged", "unknown"},
+    "action": {action.value for action in Action},
     "changes": [_CHANGE],
 }
 _TASK = {"name": str, "server": _TEXT_OR_NULL, "plan_id": _TEXT_OR_NULL, "applied": bool, "objects": [_OBJECT]}
