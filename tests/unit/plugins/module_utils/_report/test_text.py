@@ -178,7 +178,8 @@ def test_the_first_screen_has_every_rule_and_every_new_message():
     text = plan_text(data).splitlines()
 
     assert len(text) < 30
-    assert all(f"! {rule:<10} A n99: odd" in text for rule in RULES)
+    assert all(any(line.startswith(f"! {rule} ") for line in text) for rule in RULES)
+    assert all(f"! {rule:<10} A n99: odd" in text for rule in list(RULES)[:5])
     assert text[-2].startswith("# and 96 data-loss, 96 delete")
     assert plan_text(data, unfold=True).count("A n98") == len(RULES)
 

@@ -63,7 +63,7 @@ def test_a_large_report_uses_its_room_and_says_what_it_left_out(objects, hosts, 
 
 
 def test_risks_get_the_room_first():
-    risks = [risk(rule, f"{rule}{n}", f"{rule} number {n}") for rule in RULES for n in range(60)]
+    risks = [risk(rule, f"{rule}{n}", f"{rule} number {n}") for rule in RULES for n in range(660 // len(RULES))]
     objects = [*many("update", 3000, 5), entry("update", "privilege0", 30)]
 
     markdown = as_markdown(report_of(objects, risks=risks, warnings=["deprecated"]))
