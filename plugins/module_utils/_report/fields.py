@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from .._core.objects import LAST_APPLIED_PATH
 from .._core.paths import format_path, printable, quote
@@ -13,7 +13,16 @@ from .._core.values import Json
 from .._manifests.scalars import resolve_plain
 from .._merge.alignment import align
 
-SIGNS = {"create": "+", "update": "~", "replace": "-/+", "delete": "-", "unknown": "?", "add": "+", "remove": "-"}
+# By an object's action, or by a field's operation.
+SIGNS = {
+    **dict.fromkeys(("create", "add"), "+"),
+    **dict.fromkeys(("delete", "evict", "remove"), "-"),
+    **dict.fromkeys(("run", "copy"), ">"),
+    "update": "~",
+    "replace": "-/+",
+    "held": "=",
+    "unknown": "?",
+}
 INDENT = "    "
 
 _SIDES = {"add": ("after",), "remove": ("before",), "update": ("before", "after")}
@@ -25,29 +34,46 @@ _LONGEST_DIFFERENCE = 1000
 _AFTER_COMMA = re.compile("(?<=,)")
 
 
+class Shown(NamedTuple):
+    """A change's values: one, or the old and the new, to stand beside its path; or else lines to stand below it."""
+
+    values: Sequence[str] = ()
+    lines: Sequence[str] = ()
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.values)) + sum(len(INDENT + line) for line in self.lines)
+
+
 def change_lines(change: Json, whole_texts: bool = True) -> list[str]:
     """Takes a change as `plan.objects` lists it."""
-    sign = SIGNS[change["op"]]
-    start = f"{sign} {change['path']}:"
-    end = (f"  (set by {printable(change['set_by'])})" if change["set_by"] else "") + "  (cut)" * (
-        "truncated" in change
-    )
+    values, lines = shown_values(change, whole_texts)
+    beside = f" {' -> '.join(values)}" if values else ""
+    remarks = "".join(f"  ({remark})" for remark in change_remarks(change))
+    return [f"{SIGNS[change['op']]} {change['path']}:{beside}{remarks}", *(INDENT + line for line in lines)]
+
+
+def change_remarks(change: Json) -> list[str]:
+    author = [f"set by {printable(change['set_by'])}"] if change["set_by"] else []
+    return author + ["cut"] * ("truncated" in change)
+
+
+def shown_values(change: Json, whole_texts: bool = True) -> Shown:
     values = [change[side] for side in _SIDES[change["op"]]]
     if change["path"] == _LAST_APPLIED:
-        return [f"{start} (kubectl's copy of a manifest){end}"]
-    if all(isinstance(value, str) for value in values) and any("\n" in value.rstrip("\n") for value in values):
-        lines = _text_diff(*values) if len(values) == 2 else _whole_text(values[0], sign, whole_texts)
-        return [start + end, *(INDENT + line for line in lines)]
+        return Shown(["(kubectl's copy of a manifest)"])
     if len(values) == 2 and values[0] == values[1] and isinstance(values[0], str):
         # Both sides are masked, or cut before they differ.
-        return [f"{start} {printable(values[0])}{end}"]
-    line = f"{start} {' -> '.join(_around_difference(list(map(_inline, values)), whole_texts))}{end}"
-    if len(line) > _LONGEST_DIFFERENCE and [type(value) for value in values] == [str, str]:
+        return Shown([printable(values[0])] if "\n" not in values[0].rstrip("\n") else [])
+    if all(isinstance(value, str) for value in values) and any("\n" in value.rstrip("\n") for value in values):
+        sign = SIGNS[change["op"]]
+        return Shown(lines=list(_text_diff(*values)) if len(values) == 2 else _whole_text(values[0], sign, whole_texts))
+    inline = Shown(_around_difference(list(map(_inline, values)), whole_texts))
+    if inline.size > _LONGEST_DIFFERENCE and [type(value) for value in values] == [str, str]:
         # Such as a dashboard's JSON on one line, which has changed in several places.
         old, new = map(_AFTER_COMMA.split, values)
-        by_part = [start + end, *(INDENT + part for part in _diff_lines(old, new, "part", 0))]
-        return min([line], by_part, key=lambda lines: sum(map(len, lines)))
-    return [line]
+        return min(inline, Shown(lines=list(_diff_lines(old, new, "part", 0))), key=lambda shown: shown.size)
+    return inline
 
 
 def _inline(value: Any) -> str:

@@ -21,12 +21,28 @@ _OBJECTS_IN_A_ROW = 3
 _FIRST_RISK_ROWS = 22
 _OUTCOMES = {"failed": "failed", "pending": "not done"}
 _CASCADES = {"Orphan": "its dependents stay", "Foreground": "its dependents go first"}
+# What a sign alone does not tell.
+_ACTIONS = {"evict": "evicted", "run": "runs a command", "copy": "copies files"}
+
+# Each action's count in `summary`, and the words for it.
+COUNTS = {
+    **{
+        verb: (f"to_{verb}", f"to {verb}") for verb in ("create", "update", "replace", "delete", "evict", "run", "copy")
+    },
+    "unchanged": ("unchanged", "unchanged"),
+    "held": ("held", "held"),
+    "unknown": ("unknown", "not readable"),
+}
+NO_CHANGE = ("unchanged", "held", "unknown")
 
 
 def summary_line(summary: Mapping[str, int]) -> str:
-    counts = ", ".join(f"{summary[f'to_{verb}']} to {verb}" for verb in ("create", "update", "replace", "delete"))
-    unknown = f", {summary['unknown']} not readable" if summary.get("unknown") else ""
-    return f"Plan: {counts}, {summary['unchanged']} unchanged{unknown}."
+    return f"Plan: {', '.join(f'{summary[name]} {words}' for name, words in COUNTS.values() if name in summary)}."
+
+
+def has_something_to_show(plan: Json) -> bool:
+    """A hold is no change, but nobody may overlook it."""
+    return bool(plan.get("revision")) or any(obj["action"] not in ("unchanged", "unknown") for obj in plan["objects"])
 
 
 def risk_counts(risks: Sequence[Json]) -> str:
@@ -69,17 +85,27 @@ def risk_line(row: RiskRow) -> str:
 
 def outline(plan: Json, unfold: bool = False, new_fields: int = NEW_OBJECT_FIELDS) -> list[Block]:
     """Takes `plan`, or a task of the report. It lists `new_fields` of a new object's fields, unless it unfolds."""
-    blocks = [Block(printable(f"# {plan['revision']}"), [], Rank.FRAME)] if plan.get("revision") else []
+    told = [*(plan.get("revision") or "").splitlines(), *_unit_lines(plan.get("units", ()))]
+    blocks = [Block(printable(f"# {line}"), [], Rank.FRAME) for line in told]
     risky = {(risk["kind"], risk["namespace"], risk["name"]) for risk in plan.get("risks", ())}
     remaining = iter(plan["objects"] if unfold else _with_hooks_told_once(plan["objects"]))
     for phase in plan.get("phases") or [{"title": "", "objects": len(plan["objects"]), "waits": False}]:
         objects = [obj for obj in islice(remaining, phase["objects"]) if obj["action"] != "unchanged"]
-        if plan.get("phases") and (objects or phase["waits"]):
+        if plan.get("phases") and (objects or (phase["waits"] and "unit" not in phase)):
             facts = ["nothing changes"] * (not objects) + ["then the run waits for it"] * phase["waits"]
-            heading = f"== {phase['title']}" + (f"  ({'; '.join(facts)})" if facts else "")
+            title = ": ".join(filter(None, [phase.get("unit"), phase["title"]]))
+            heading = f"== {title}" + (f"  ({'; '.join(facts)})" if facts else "")
             blocks.append(Block(printable(heading), [], Rank.FRAME))
         blocks += _of_phase(objects, risky, unfold, new_fields)
     return blocks
+
+
+def _unit_lines(units: Sequence[Json]) -> Iterator[str]:
+    for unit in units:
+        if unit["action"] != "unchanged":
+            yield f"Unit {unit['name']}: {unit['action']}" + f" (needs {', '.join(unit['needs'])})" * bool(
+                unit["needs"]
+            )
 
 
 def _with_hooks_told_once(objects: list[Json]) -> Iterator[Json]:
@@ -119,14 +145,23 @@ def _members(repeat: Repeat) -> str:
 
 
 def _remark(obj: Json) -> str:
+    return f"  ({notes})" if (notes := notes_on(obj)) else ""
+
+
+def notes_on(obj: Json) -> str:
     unverified = obj["verified"] != "server" and obj["action"] == "update" and obj["changes"]
     notes = [
         "may change: not verified by the server" if unverified else "",
-        obj.get("note"),
+        _hold(obj) if obj["action"] == "held" else obj.get("note") or _ACTIONS.get(obj["action"]),
         _CASCADES.get(obj.get("cascade", "")),
         _OUTCOMES.get(obj.get("outcome", "")),
     ]
-    return printable(f"  ({'; '.join(filter(None, notes))})") if any(notes) else ""
+    return printable("; ".join(filter(None, notes)))
+
+
+def _hold(obj: Json) -> str:
+    reason = ": ".join(filter(None, ["held", obj.get("note")]))
+    return reason + "; these changes are withheld" * bool(obj["changes"])
 
 
 def _field_lines(obj: Json, changes: list[Json], unfold: bool, new_fields: int) -> list[str]:

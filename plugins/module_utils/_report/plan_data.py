@@ -26,7 +26,7 @@ _path_text = lru_cache(maxsize=4096)(format_path)
 
 def plan_data(plan: Plan, plan_id: str, risks: Sequence[Risk] = (), states: Sequence[State] = ()) -> Json:
     """`states` has one for each step of a plan that was applied."""
-    objects = list(map(step_data, plan.steps))
+    objects = [{**step_data(step), **_unit(phase)} for phase in plan.phases for step in phase.steps]
     for entry, step, state in zip(objects, plan.steps, states):
         if step.changed:
             entry["outcome"] = state.value
@@ -37,16 +37,25 @@ def plan_data(plan: Plan, plan_id: str, risks: Sequence[Risk] = (), states: Sequ
     ]
     if plan.revision:
         data["revision"] = plan.revision.description
-    if any(phase.title for phase in plan.phases):
+    if plan.revision and plan.revision.releases:
+        data["releases"] = [release._asdict() for release in plan.revision.releases]
+    if plan.units:
+        data["units"] = [{"name": unit.name, "action": unit.action, "needs": list(unit.needs)} for unit in plan.units]
+    if any(phase.title or phase.unit for phase in plan.phases):
         data["phases"] = [
             {
                 "title": phase.title or _untitled(phase),
                 "objects": len(phase.steps),
                 "waits": phase.waits,
+                **_unit(phase),
             }
             for phase in plan.phases
         ]
     return {**data, "objects": objects}
+
+
+def _unit(phase: Phase) -> Json:
+    return {"unit": phase.unit} if phase.unit else {}
 
 
 def _untitled(phase: Phase) -> str:

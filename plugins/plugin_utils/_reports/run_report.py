@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ...module_utils._core.values import Json
+from ...module_utils._report.outline import COUNTS, NO_CHANGE
 from ...module_utils._report.reviewed import FORMAT_VERSION, without_login
 from ...module_utils._review.risks import RULES
 
@@ -117,7 +118,7 @@ class RunReport:
 def _entry(task: TaskRun, result: Json) -> Json:
     plan = result.get("plan") or {}
     objects = plan.get("objects", [])
-    changed = [obj for obj in objects if obj["action"] not in ("unchanged", "unknown")]
+    changed = [obj for obj in objects if obj["action"] not in NO_CHANGE]
     return {
         "name": task.name,
         "host": task.host,
@@ -131,12 +132,16 @@ def _entry(task: TaskRun, result: Json) -> Json:
         "summary": plan.get("summary"),
         "risks": plan.get("risks", []),
         "warnings": plan.get("warnings", []),
-        **{name: plan[name] for name in ("revision", "phases", "managers", "machine", "shortened") if name in plan},
+        **{
+            name: plan[name]
+            for name in ("revision", "releases", "units", "phases", "managers", "machine", "shortened")
+            if name in plan
+        },
         "objects": objects,
     }
 
 
 def _total(entries: Iterable[Json]) -> dict[str, int]:
     summaries = [entry["summary"] for entry in entries if entry["summary"]]
-    counts = (*_COUNTS, "unknown") if any("unknown" in summary for summary in summaries) else _COUNTS
+    counts = [name for name, _words in COUNTS.values() if name in _COUNTS or any(name in s for s in summaries)]
     return {count: sum(summary.get(count, 0) for summary in summaries) for count in counts}

@@ -145,7 +145,7 @@ def _warnings(report: Json) -> list[str]:
 
 
 def _add_plans(page: _Page, report: Json) -> None:
-    tasks = [task for task in report["tasks"] if task["changed"] or (task["summary"] or {}).get("unknown")]
+    tasks = [task for task in report["tasks"] if task["changed"] or {"held", "unknown"} & set(task["summary"] or ())]
     with page.share(1 / 2):
         risky_first = sorted(tasks, key=lambda task: not task["risks"])
         chosen = {id(task) for task in risky_first if page.take(_size(_plan(task, [], len(task["objects"]))) + 1)}

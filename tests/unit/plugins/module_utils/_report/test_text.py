@@ -8,7 +8,14 @@ from ansible_collections.kubeplan.core.plugins.module_utils._core.objects import
 from ansible_collections.kubeplan.core.plugins.module_utils._core.paths import format_path, value_at
 from ansible_collections.kubeplan.core.plugins.module_utils._core.values import ABSENT, same
 from ansible_collections.kubeplan.core.plugins.module_utils._merge.diff import diff
-from ansible_collections.kubeplan.core.plugins.module_utils._model.plan import Phase, Plan, Purpose, Revision
+from ansible_collections.kubeplan.core.plugins.module_utils._model.plan import (
+    Phase,
+    Plan,
+    Purpose,
+    ReleaseChange,
+    Revision,
+    Unit,
+)
 from ansible_collections.kubeplan.core.plugins.module_utils._model.step import Action, Cause, Deletion
 from ansible_collections.kubeplan.core.plugins.module_utils._ownership.claims import UNCLAIMED
 from ansible_collections.kubeplan.core.plugins.module_utils._ownership.shapes import Shape
@@ -284,4 +291,52 @@ def test_a_hook_of_two_events_lists_its_fields_once():
         "    + data.a: b",
         "== post-upgrade",
         "+ ConfigMap settings  (fields as above)",
+    ]
+
+
+def test_a_held_object_shows_its_reason_and_what_is_withheld():
+    held = step(config_map(limit="500"), config_map(limit="100"), action=Action.HELD, note="incident 4471")
+    text = plan_text(plan_data(plan(held), "id")).splitlines()
+    assert text[0] == "Plan: 0 to create, 0 to update, 0 to replace, 0 to delete, 0 unchanged, 1 held."
+    assert text[-2:] == [
+        "= ConfigMap settings  (held: incident 4471; these changes are withheld)",
+        '    ~ data.limit: "500" -> "100"',
+    ]
+
+
+@pytest.mark.parametrize(
+    ("action", "note", "line"),
+    [
+        (Action.EVICT, "", "- Pod a  (evicted)"),
+        (Action.RUN, "runs psql", "> Pod a  (runs psql)"),
+        (Action.COPY, "", "> Pod a  (copies files)"),
+    ],
+)
+def test_an_operation_is_counted_and_named(action, note, line):
+    text = plan_text(plan_data(plan(step(obj("v1", "Pod", "a"), None, action=action, note=note)), "id")).splitlines()
+    assert f"0 to delete, 1 to {action.value}, 0 unchanged." in text[0]
+    assert text[-1] == line
+
+
+def test_a_stack_names_the_unit_of_each_object_and_is_silent_on_units_at_rest():
+    resting = step(config_map("a"), config_map("a"), action=Action.UNCHANGED)
+    phases = (
+        Phase(Purpose.WAVE, "", (resting,), waits=True, unit="base"),
+        Phase(Purpose.WAVE, "", (step(config_map("b", x="a"), config_map("b", x="b")),), wave=0, unit="shop"),
+    )
+    revision = Revision(
+        "Stack platform\nRelease a/shop", None, (ReleaseChange("a", "shop", "upgrade", "web", "1", "2"),)
+    )
+    units = (Unit("base", "unchanged"), Unit("shop", "update", ("base",)))
+    data = plan_data(Plan("https://cluster", phases, revision=revision, units=units), "id")
+
+    assert [entry["unit"] for entry in data["objects"]] == ["base", "shop"]
+    assert data["units"][1] == {"name": "shop", "action": "update", "needs": ["base"]}
+    assert (data["releases"][0]["before"], data["releases"][0]["after"]) == ("1", "2")
+    assert plan_text(data).splitlines()[2:-1] == [
+        "# Stack platform",
+        "# Release a/shop",
+        "# Unit shop: update (needs base)",
+        "== shop: objects",
+        "~ ConfigMap b",
     ]
