@@ -11,7 +11,20 @@ from .._core.sensitive import has_hidden
 from .._core.values import Json
 from .._model.step import Step
 from .findings import Finding, is_hidden_at, sides
-from .rules import admission, data_loss, delete, drift, exposure, image, privilege, rbac, replace, restart, scale_down
+from .rules import (
+    admission,
+    data_loss,
+    delete,
+    drift,
+    exposure,
+    image,
+    operations,
+    privilege,
+    rbac,
+    replace,
+    restart,
+    scale_down,
+)
 
 _LONGEST_MESSAGE = 500
 
@@ -20,15 +33,20 @@ RULES: dict[str, Callable[[Step], Iterable[Finding]]] = {
     "data-loss": data_loss.check,
     "delete": delete.check,
     "replace": replace.check,
+    "exec": operations.check_exec,
     "privilege": privilege.check,
     "rbac": rbac.check,
     "exposure": exposure.check,
     "admission": admission.check,
     "drift": drift.check,
+    "held": operations.check_held,
+    "evict": operations.check_evict,
     "scale-down": scale_down.check,
     "image": image.check,
     "restart": restart.check,
 }
+# The other rules compare an object before and after a write.
+_WITHOUT_WRITE = {rule: RULES[rule] for rule in ("exec", "held", "evict")}
 
 
 class Risk(NamedTuple):
@@ -41,8 +59,8 @@ class Risk(NamedTuple):
 def risks_of(steps: Iterable[Step], *hiders: Callable[[Json], Json]) -> list[Risk]:
     """Worst first. Each of the `hiders` wraps an object's sensitive values, as for the step's changes."""
     found: dict[str, list[Risk]] = {rule: [] for rule in RULES}
-    for step in (step for step in steps if step.changed):
-        for rule, check in RULES.items():
+    for step in steps:
+        for rule, check in (RULES if operations.writes_manifest(step) else _WITHOUT_WRITE).items():
             for path, effect, values in check(step):
                 message = f"{effect}: {values}" if values and not _is_sensitive(step, path, hiders) else effect
                 message = message if len(message) <= _LONGEST_MESSAGE else f"{message[:_LONGEST_MESSAGE]}..."
