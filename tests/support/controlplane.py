@@ -1,4 +1,4 @@
-"""A real, disposable control plane on loopback. It has no kubelet or scheduler, so Pods stay Pending."""
+"""A real, disposable control plane on loopback. Its Pods stay Pending, unless nodes.py runs them."""
 
 from __future__ import annotations
 
@@ -184,6 +184,8 @@ class ControlPlane:
                 # Manifests register webhooks and APIServices; without these two, calls to them leave the machine.
                 "service-cluster-ip-range": "127.96.0.0/16",
                 "enable-aggregator-routing": "true",
+                # A node's name must not be looked up either.
+                "kubelet-preferred-address-types": "InternalIP",
                 "tls-cert-file": "server.crt",
                 "tls-private-key-file": "server.key",
                 "client-ca-file": self.ca,
