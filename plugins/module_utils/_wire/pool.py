@@ -80,6 +80,23 @@ def stream(endpoint: Endpoint, request: Request) -> Generator[Response, None, No
             yield from (head._replace(data=piece) for piece in pieces)
 
 
+@contextmanager
+def open_socket(endpoint: Endpoint) -> Iterator[Any]:
+    """A socket to the server for another protocol, with the proxy and the TLS that a request would have."""
+    with closing(_connections(endpoint, 1)) as connections, closing(connections._get_conn()) as connection:
+        connection.timeout = CONNECT_SECONDS
+        try:
+            with _as_no_answer():
+                # urllib3 has no public call for a connection that is set up and not yet used.
+                if connections.proxy:
+                    connections._prepare_proxy(connection)
+                if connection.sock is None:
+                    connection.connect()
+        except OSError as error:
+            raise NoAnswerError(str(error), False) from None
+        yield connection.sock
+
+
 def _connections(endpoint: Endpoint, most_idle: int) -> Any:
     options: dict[str, Any] = {"retries": False, "maxsize": most_idle, "socket_options": _SOCKET_OPTIONS}
     if endpoint.server.startswith("https:"):
