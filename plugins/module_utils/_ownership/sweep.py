@@ -14,6 +14,8 @@ from .ignored import Patterns, descend
 from .managers import Role
 from .shapes import OPEN_MAPS, Shape
 
+KEEP_POLICY_PATH = ("metadata", "annotations", "helm.sh/resource-policy")
+
 _ALWAYS_KEPT = {
     ("metadata", "finalizers"),
     ("metadata", "ownerReferences"),
@@ -30,6 +32,11 @@ def is_always_kept(path: Path) -> bool:
         return path[-1] in _ALWAYS_KEPT_ANNOTATIONS or str(path[-1]).endswith("/restartedAt")
     # The server would stamp a taint that lost its time with a new one.
     return path[:2] in _ALWAYS_KEPT or path == ("spec", "taint", "timeAdded")
+
+
+def _is_kept_by_hand(path: Path, claims: Claims) -> bool:
+    """A person sets the keep policy some time before the object leaves the input, so it must outlast other runs."""
+    return path == KEEP_POLICY_PATH and any(manager.role is Role.HAND for manager in claims.managers())
 
 
 @dataclass
@@ -60,7 +67,7 @@ class Sweep:
             return self._map(live, claims, path, ignored)
         if isinstance(live, list) and claims.items():
             return self._list(live, claims, path, ignored)
-        if self._may_remove(claims):
+        if self._may_remove(claims) and not _is_kept_by_hand(path, claims):
             return self._remove(path)
         if not any(manager.role is Role.CONTROLLER for manager in claims.managers()):
             self.spared.append(path)

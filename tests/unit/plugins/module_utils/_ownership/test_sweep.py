@@ -94,3 +94,13 @@ def test_an_item_that_is_dropped(other, take_remnants, expected):
 
     assert swept.target.get("spec", ABSENT) == expected
     assert "spec.containers[name=side].image" in map(format_path, swept.sweep.removed) or expected is ABSENT
+
+
+@pytest.mark.parametrize(("holder", "stays"), [("kubectl-annotate", True), ("helm", False), ("kubeplan", False)])
+def test_a_keep_policy_stays_if_a_person_set_it(holder, stays):
+    policy = {"metadata": {"annotations": {"helm.sh/resource-policy": "keep"}}}
+    parts = {"kubeplan": DECLARED} | {holder: merged(DECLARED, policy) if holder == "kubeplan" else policy}
+
+    swept = reconcile(owners_of(written(parts, "ConfigMap", True)), merged(DECLARED, MARK))
+
+    assert ("helm.sh/resource-policy" in swept.target["metadata"]["annotations"]) == stays
