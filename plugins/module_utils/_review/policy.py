@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -21,16 +21,27 @@ class Policy(NamedTuple):
         return [risk for risk in denied if not any(_matches(risk, entry) for entry in self.exceptions)]
 
 
-def read_policy(deny: Sequence[str] | None, allow: Sequence[Mapping[str, str | None]] | None) -> Policy:
-    exceptions = tuple({field: glob for field, glob in entry.items() if glob is not None} for entry in allow or ())
-    for index, entry in enumerate(exceptions):
+def read_policy(
+    deny: Sequence[str | None] | None, allow: Sequence[Mapping[str, str | None]] | None, null: Collection[str] = ()
+) -> Policy:
+    """`null` names what the task gives as null, such as `deny` or `allow[0].name`: an empty variable, not a choice."""
+    if "deny" in null:
+        raise KubeplanError("deny is null, which would refuse nothing. If that is meant, pass [] or omit it.")
+    exceptions = []
+    for index, given in enumerate(allow or ()):
+        # Without the field the entry would match more, so it matches nothing.
+        if any(f"allow[{index}].{field}" in null for field in given):
+            continue
+        entry = {field: glob for field, glob in given.items() if glob is not None}
         if not entry:
             raise KubeplanError(
                 f"allow[{index}] names no rule, kind, namespace or name, so it would allow everything. "
                 'If that is meant, write rule: "*".'
             )
         _rules(entry.get("rule", "*"), f"allow[{index}].rule")
-    return Policy(frozenset(rule for glob in deny or () for rule in _rules(glob.strip(), "deny")), exceptions)
+        exceptions.append(entry)
+    denied = frozenset(rule for glob in deny or () for rule in _rules((glob or "").strip(), "deny"))
+    return Policy(denied, tuple(exceptions))
 
 
 def _rules(glob: str, option: str) -> list[str]:

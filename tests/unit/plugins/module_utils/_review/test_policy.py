@@ -44,3 +44,13 @@ def test_a_mistake_is_an_error(deny, allow, words):
     with pytest.raises(KubeplanError) as raised:
         read_policy(deny, allow)
     assert words in str(raised.value)
+
+
+def test_a_null_never_loosens_the_policy():
+    allow = [{"rule": "privilege", "name": None}, {"rule": "rbac", "name": None}]
+
+    assert [risk.ref.name for risk in read_policy(["*"], allow, ["allow[0].name"]).refused(RISKS)] == ["agent", "web"]
+    with pytest.raises(KubeplanError, match="deny is null"):
+        read_policy(None, None, ["deny"])
+    with pytest.raises(KubeplanError, match="is not a rule"):
+        read_policy([None], None)
