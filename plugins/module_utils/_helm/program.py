@@ -17,9 +17,13 @@ class Helm:
         self.environ = environ
 
     def run(
-        self, words: Sequence[str], variables: Mapping[str, str] | None = None, pass_fds: Sequence[int] = ()
+        self,
+        words: Sequence[str],
+        variables: Mapping[str, str] | None = None,
+        pass_fds: Sequence[int] = (),
+        stdin: bytes = b"",
     ) -> Finished:
         program = find_program([self._binary], self.environ, "fetch and render a chart")
         inherited = {name: value for name, value in self.environ.items() if not name.startswith(_WITHHELD)}
         environ = {**inherited, "KUBECONFIG": os.devnull, **(variables or {})}
-        return run_program([program, *words], environ, pass_fds=pass_fds)
+        return run_program([program, *words], environ, stdin=stdin, pass_fds=pass_fds)

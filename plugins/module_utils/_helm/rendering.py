@@ -72,6 +72,11 @@ class Renderer:
             done = self._run(_Files(stack), ["template", "--include-crds"], self.chart.outline().packed(), reused, {})
         return sorted({os.fsdecode(path) for path in re.findall(rb"(?m)^# file: (.*)$", done.stdout)})
 
+    def template(self, flags: Sequence[str]) -> str:
+        """What `helm template` prints. It asks no cluster."""
+        with ExitStack() as stack:
+            return self._run(_Files(stack), ["template", *flags], self._archive, [], {}).stdout.decode(errors="replace")
+
     def render_twice(self, view: ClusterView, previous: Json | None) -> list[Json]:
         """The two differ in what the chart makes anew each time."""
 
