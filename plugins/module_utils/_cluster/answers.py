@@ -73,6 +73,11 @@ class ApiError(KubeplanError):
         return self.status == 429 or (self.status >= 500 and self.status != 501 and not self.is_bad_input)
 
     @property
+    def is_held_by_budget(self) -> bool:
+        """An eviction that a PodDisruptionBudget does not allow just now."""
+        return self.status == 429 and any(cause.get("reason") == "DisruptionBudget" for cause in self.causes)
+
+    @property
     def is_from_admission(self) -> bool:
         return "admission webhook" in self.message or "ValidatingAdmissionPolicy" in self.message
 

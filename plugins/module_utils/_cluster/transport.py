@@ -146,6 +146,11 @@ class Transport:
                     yield from (head._replace(data=line).json() for line in lines if line.strip())
             return
 
+    def prepare(self, target: str) -> tuple[Endpoint, Request]:
+        """A GET that the caller sends itself, to turn the connection into a stream."""
+        endpoint, headers = self._route(self._settings.credentials.current(), ())
+        return endpoint, Request("GET", self._prefix + target, headers, None, self._timeout)
+
     def close(self) -> None:
         if self._pool:
             self._pool.close()
@@ -156,6 +161,8 @@ class Transport:
         tries[cause] += 1
         if cause == "login":
             return attempt < _MOST_RENEWALS and self._settings.credentials.renew(login)
+        if refusal.is_held_by_budget:
+            return False
         if cause == "throttled":
             return self._pace.retry_throttled(attempt, answer.headers.get("retry-after"))
         return refusal.is_transient and self._pace.retry_error(attempt, answer.headers.get("retry-after"))

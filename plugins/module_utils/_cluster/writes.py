@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from .._core.errors import KubeplanError
 from .._core.objects import MANAGED_BY_PATH, Ref, ref_of, with_metadata, without_marks
 from .._core.values import Json
+from .._wire.messages import Endpoint, Request
 from .answers import ApiError, NoDryRunError
 from .resources import Resource
 from .transport import Transport
@@ -73,6 +74,19 @@ class Writes:
         }
         url = resource.url(ref.namespace, ref.name)
         return self._transport.request("DELETE", url, {"dryRun": "All" * self._dry_run}, body, about=str(ref)).json()
+
+    def evict(self, resource: Resource, ref: Ref, options: Json) -> Json:
+        """As `delete`, for a Pod and within its disruption budget."""
+        metadata = {"name": ref.name, "namespace": ref.namespace}
+        body = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": metadata, "deleteOptions": options}
+        url = f"{resource.url(ref.namespace, ref.name)}/eviction"
+        return self._transport.request("POST", url, {"dryRun": "All" * self._dry_run}, body, about=str(ref)).json()
+
+    def prepare_stream(self, target: str) -> tuple[Endpoint, Request]:
+        """The request that starts a command in a container."""
+        if self._dry_run:
+            raise NoDryRunError
+        return self._transport.prepare(target)
 
     def _post(self, resource: Resource, body: Json, author: Author, about: str | None) -> Json:
         url = resource.url(ref_of(body).namespace)
