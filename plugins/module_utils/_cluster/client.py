@@ -67,9 +67,10 @@ class Cluster:
     def read(self, path: str, query: Mapping[str, Any] | None = None) -> Json:
         return self._transport.request("GET", path, query).json()
 
-    def read_text(self, path: str, query: Mapping[str, Any] | None = None) -> str:
+    def read_text(self, path: str, query: Mapping[str, Any] | None = None, once_within: float = 0) -> str:
         """For what is not JSON, such as a container's log."""
-        return self._transport.request("GET", path, query, headers={"Accept": "*/*"}).data.decode(errors="replace")
+        answer = self._transport.request("GET", path, query, headers={"Accept": "*/*"}, once_within=once_within)
+        return answer.data.decode(errors="replace")
 
     def get(self, resource: Resource, namespace: str, name: str) -> Json | None:
         """The object, or None. A 404 for the whole kind is raised, since it says nothing about the object."""

@@ -91,8 +91,12 @@ class Transport:
         body: Any = None,
         headers: Mapping[str, str] | None = None,
         about: str | None = None,
+        once_within: float = 0,
     ) -> Response:
-        """The answer, or ApiError for a refusal. The server's warnings are kept if the request is `about` something."""
+        """The answer, or ApiError for a refusal. The server's warnings are kept if the request is `about` something.
+
+        A request that the task can do without is tried `once_within` so many seconds, and uses up no retries.
+        """
         target, data = self._target(path, query), None if body is None else encode_body(body)
         extra = tuple(headers.items()) if headers else ()
         tries: dict[str, int] = defaultdict(int)
@@ -103,11 +107,13 @@ class Transport:
             try:
                 with self._pace:
                     sent_at = time.monotonic()
-                    answer = self._send(endpoint, Request(method, target, all_headers, data, self._timeout))
+                    answer = self._send(
+                        endpoint, Request(method, target, all_headers, data, once_within or self._timeout)
+                    )
             except NoAnswerError as error:
                 uncertain |= error.sent
                 cause = "unanswered" if error.sent else "unconnected"
-                if error.distrust or not self._pace.retry_unanswered(tries[cause], error.sent, sent_at):
+                if error.distrust or once_within or not self._pace.retry_unanswered(tries[cause], error.sent, sent_at):
                     raise self._unreachable(error) from None
                 tries[cause] += 1
                 continue
@@ -122,7 +128,7 @@ class Transport:
                 tries["redirected"] += 1
                 continue
             refusal = ApiError.of(answer, uncertain, self._has_audit_ids)
-            if not self._retry(refusal, answer, login, tries):
+            if once_within or not self._retry(refusal, answer, login, tries):
                 raise refusal
             uncertain |= refusal.status >= 500
 
