@@ -184,7 +184,9 @@ options:
     type: bool
     default: true
   history_max:
-    description: How many revisions to keep, 10 by default. V(0) keeps all. The deployed one always stays.
+    description:
+      - How many revisions to keep. V(0) keeps all. The deployed one always stays.
+      - The default is E(HELM_MAX_HISTORY), or else 10.
     type: int
   atomic:
     description: The same as O(on_failure=rollback) with O(wait=true).
@@ -195,7 +197,9 @@ options:
     type: bool
     default: false
   timeout:
-    description: How long to wait for a hook or for the objects, as C(90s) or C(1h30m). The default is 5 minutes.
+    description:
+      - How long to wait for a hook or for the objects, as C(90s) or C(1h30m).
+      - The default is 5 minutes. V(0s) sets no limit.
     type: str
   wait_timeout:
     description: Another name for O(timeout). Give one of them.

@@ -16,7 +16,7 @@ from .._core.errors import KubeplanError
 from .._core.paths import printable
 from .._core.values import Json, digest
 from .._manifests.files import read_unvaulted
-from .._manifests.reader import decode, read_values
+from .._manifests.reader import decode, read_as_helm
 
 # Helm's own limit.
 MAX_CHART_BYTES = 100 * 1024 * 1024
@@ -46,9 +46,15 @@ class Chart(NamedTuple):
         listed = self.data("Chart.yaml").get("dependencies") or self.data("requirements.yaml").get("dependencies")
         return [entry for entry in listed if isinstance(entry, dict)] if isinstance(listed, list) else []
 
+    @property
+    def subcharts(self) -> dict[str, Json]:
+        """What each direct subchart's Chart.yaml says, by its folder."""
+        described = (path for path in self.files if re.fullmatch(r"charts/[^/]+/Chart\.yaml", path))
+        return {path.removesuffix("Chart.yaml"): self.data(path) for path in described}
+
     def data(self, path: str) -> Json:
         name = printable(path)
-        documents = read_values(name, decode(name, self.files.get(path, b"")), last_key_wins=True)
+        documents = read_as_helm(name, decode(name, self.files.get(path, b"")))
         return next((document for document in documents if isinstance(document, dict)), {})
 
     def with_subchart(self, subchart: Chart) -> Chart:
@@ -57,8 +63,7 @@ class Chart(NamedTuple):
         return Chart({**self.files, **{folder + path: data for path, data in subchart.files.items()}})
 
     def without_subcharts(self, names: set[object]) -> Chart:
-        described = (path for path in self.files if re.fullmatch(r"charts/[^/]+/Chart\.yaml", path))
-        folders = tuple(path.removesuffix("Chart.yaml") for path in described if self.data(path).get("name") in names)
+        folders = tuple(folder for folder, about in self.subcharts.items() if about.get("name") in names)
         return Chart({path: data for path, data in self.files.items() if not path.startswith(folders)})
 
     def outline(self) -> Chart:
@@ -92,8 +97,15 @@ def read_chart(path: str, with_dependencies: bool = False, read: Reader = read_u
     lines = decode(printable(ignore_file), read(ignore_file)).splitlines() if os.path.isfile(ignore_file) else []
     rules = [rule for line in lines if (rule := line.strip()) and not rule.startswith("#")] + ["templates/.?*"]
     chart = _gather(path, ((name, read(os.path.join(path, name))) for name in _walk(path, "", rules, ())))
-    beside = [entry for entry in chart.dependencies if is_local_dependency(entry)] if with_dependencies else []
-    chart = chart.without_subcharts({entry.get("name") for entry in beside}) if beside else chart
+    return _with_local_dependencies(path, chart, read) if with_dependencies else chart
+
+
+def _with_local_dependencies(path: str, chart: Chart, read: Reader) -> Chart:
+    """An archive in charts/ is what an earlier update left there, so one that is no longer listed goes."""
+    beside = [entry for entry in chart.dependencies if is_local_dependency(entry)]
+    packed = {about.get("name") for folder, about in chart.subcharts.items() if not os.path.isdir(f"{path}/{folder}")}
+    unlisted = packed - {entry.get("name") for entry in chart.dependencies}
+    chart = chart.without_subcharts(unlisted | {entry.get("name") for entry in beside})
     for entry in beside:
         folder = os.path.join(path, entry["repository"].removeprefix("file://"))
         if not is_chart(folder):

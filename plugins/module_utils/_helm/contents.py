@@ -9,14 +9,16 @@ from itertools import zip_longest
 from typing import Any
 
 from .._core.errors import KubeplanError, combine
-from .._core.objects import CRD, with_mark
+from .._core.objects import BUILT_IN_GROUPS, CRD, split_api_version, with_mark
 from .._core.paths import Key, Path, Segment
 from .._core.values import ABSENT, Json, dig, same
 from .._manifests.documents import Document, Hook, Origin, SourceText, Traits, read_documents
+from .._manifests.reader import read_as_helm
 
 NAME_MARK = ("metadata", "annotations", "meta.helm.sh/release-name")
 NAMESPACE_MARK = ("metadata", "annotations", "meta.helm.sh/release-namespace")
 _MANAGER_MARK = ("metadata", "labels", "app.kubernetes.io/managed-by")
+_TEXT_MAPS = {"labels", "annotations", "data", "stringData", "binaryData", "matchLabels", "nodeSelector", "parameters"}
 _SOURCE = re.compile(r"^---[ \t]*\r?\n# Source: (.*)$", re.M)
 
 
@@ -50,7 +52,7 @@ class Contents:
         twins = [document for _hook, document in (again or self).hooks]
         documents = _with_unknown([document for _hook, document in self.hooks], twins)
         # Helm has sorted them by kind, which settles what weight and name leave open.
-        ordered = sorted(zip(self.hooks, documents), key=lambda pair: (pair[0][0].get("weight", 0), pair[0][0]["name"]))
+        ordered = sorted(zip(self.hooks, documents), key=lambda pair: _turn_of(pair[0][0]))
         return [
             document._replace(traits=document.traits._replace(hook=_hook_of(hook, event)))
             for event in events
@@ -70,10 +72,29 @@ class Contents:
 def parse(name: str, text: str) -> list[Document]:
     """With no line numbers, since those of a rendered text are not its template's."""
     errors: list[KubeplanError] = []
-    documents = read_documents([SourceText(name, text)], errors, last_key_wins=True)
+    # Helm ends the last line, which a block of text there keeps.
+    text += "" if text.endswith("\n") else "\n"
+    documents = read_documents([SourceText(name, text)], errors, read_as_helm)
     if errors:
         raise combine(errors)
-    return [Document(document.body, Origin(name)) for document in documents]
+    return [Document(_with_empty_texts(document.body), Origin(name)) for document in documents]
+
+
+def _with_empty_texts(body: Json) -> Json:
+    """`password: {{ "" | b64enc }}` renders a null. In a map of texts, the server stores it as an empty text."""
+    is_built_in = split_api_version(str(body.get("apiVersion")))[0] in BUILT_IN_GROUPS
+    # A CRD's schema can have fields of any name.
+    pending = [("", body if is_built_in and body.get("kind") != CRD[1] else body.get("metadata"))]
+    while pending:
+        name, value = pending.pop()
+        if isinstance(value, list):
+            pending += [("", item) for item in value]
+        elif isinstance(value, dict):
+            # A Service's selector is a map of texts, and a workload's is not.
+            if name in _TEXT_MAPS or (name == "selector" and body.get("kind") == "Service"):
+                value.update({key: "" for key, item in value.items() if item is None})
+            pending += value.items()
+    return body
 
 
 def release_of(live: Json) -> tuple[str | None, str | None]:
@@ -87,6 +108,11 @@ def _marked(body: Json, marks: dict[tuple[str, str, str], str]) -> Json:
         if isinstance(body.get("metadata"), dict) and isinstance(dig(body, *path[:2]) or {}, dict):
             body = with_mark(body, path, value)
     return body
+
+
+def _turn_of(hook: Json) -> tuple[int, str]:
+    """A hook with generateName is stored without a name."""
+    return hook.get("weight", 0), hook.get("name", "")
 
 
 def _hook_of(hook: Json, event: str) -> Hook:

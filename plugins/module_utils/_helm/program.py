@@ -12,9 +12,11 @@ _WITHHELD = ("HELM_KUBE", "HELM_DEBUG", "HELM_NAMESPACE", "HELM_DRIVER", "KUBERN
 
 
 class Helm:
-    def __init__(self, binary_path: str | None, environ: Mapping[str, str]) -> None:
+    def __init__(self, binary_path: str | None, environ: Mapping[str, str], folder: str | None = None) -> None:
         self._binary = binary_path or "helm"
         self.environ = environ
+        # Where helm and a post-renderer run. None is this process's own folder.
+        self.folder = folder
 
     def run(
         self,
@@ -23,7 +25,9 @@ class Helm:
         pass_fds: Sequence[int] = (),
         stdin: bytes = b"",
     ) -> Finished:
-        program = find_program([self._binary], self.environ, "fetch and render a chart")
+        is_relative = os.sep in self._binary and not self._binary.startswith("~")
+        binary = os.path.join(self.folder or "", self._binary) if is_relative else self._binary
+        program = find_program([binary], self.environ, "fetch and render a chart")
         inherited = {name: value for name, value in self.environ.items() if not name.startswith(_WITHHELD)}
         environ = {**inherited, "KUBECONFIG": os.devnull, **(variables or {})}
-        return run_program([program, *words], environ, stdin=stdin, pass_fds=pass_fds)
+        return run_program([program, *words], environ, stdin=stdin, pass_fds=pass_fds, cwd=self.folder)

@@ -21,12 +21,14 @@ from .._core.parallel import run_all
 from .._core.values import Json, canonical, digest, without
 from .._sources.programs import Finished, memory_file, run_program
 from .chart import Chart
+from .dependencies import check_local_dependencies
 from .masking import scrub_helm_output
 from .program import Helm
 from .relay import ClusterView, relayed
 from .values import Values
 
 _READS_THE_CLOCK = re.compile(rb"\{\{[^{}]*\bnow\b")
+_TEXT = re.compile(rb'"[^"\\]*(?:\\.[^"\\]*)*"(:?)')
 # Helm warns that a dry run lacks the chart's CRDs. Ours has them.
 _CRD_DOUBT = "contains CRDs. Rendering may fail"
 _MISSING_DEPENDENCY = "missing in charts/ directory"
@@ -53,6 +55,7 @@ class Renderer:
     chart: Chart
     values: Values
     how: Rendering
+    checks_dependencies: bool = False
     # What helm warned of, scrubbed.
     warnings: list[str] = field(default_factory=list)
 
@@ -67,7 +70,7 @@ class Renderer:
             return []
         if not any(path.startswith("charts/") for path in self.chart.crd_files):
             return self.chart.crd_files
-        reused = [previous.get("config") or {}] if previous and self.how.reuses_values else []
+        reused = self._reused_values(previous) if previous else []
         with ExitStack() as stack:
             done = self._run(_Files(stack), ["template", "--include-crds"], self.chart.outline().packed(), reused, {})
         return sorted({os.fsdecode(path) for path in re.findall(rb"(?m)^# file: (.*)$", done.stdout)})
@@ -77,15 +80,28 @@ class Renderer:
         with ExitStack() as stack:
             return self._run(_Files(stack), ["template", *flags], self._archive, [], {}).stdout.decode(errors="replace")
 
-    def render_twice(self, view: ClusterView, previous: Json | None) -> list[Json]:
+    def _reused_values(self, previous: Json) -> list[Json]:
+        """With no flag at all, helm reuses the previous values only if it is given none."""
+        flags, config = self.how.flags, previous.get("config") or {}
+        if not self.how.reuses_values:
+            return []
+        if "--reuse-values" in flags:
+            return [previous["chart"].get("values") or {}, config]
+        is_given_any = self.values.merged or self.values.assignments
+        return [config] if "--reset-then-reuse-values" in flags or not is_given_any else []
+
+    def render_twice(self, view: ClusterView, previous: Json | None, install_as: int = 1) -> list[Json]:
         """The two differ in what the chart makes anew each time."""
+        if self.checks_dependencies:
+            check_local_dependencies(self.helm, self.chart)
 
         def render(is_second: bool) -> Json:
             if is_second:
                 self.let_the_clock_move()
-            return self.render(view, previous)
+            return self.render(view, previous, install_as=install_as)
 
-        return run_all(render, [False, True], 2)
+        # A post-renderer may keep its input in a file of a fixed name.
+        return run_all(render, [False, True], 1 if self.how.post_renderer else 2)
 
     @cached_property
     def _archive(self) -> bytes:
@@ -97,8 +113,10 @@ class Renderer:
         if any(map(_READS_THE_CLOCK.search, [*texts, canonical(self.values.merged).encode()])):
             time.sleep(1.5)
 
-    def render(self, view: ClusterView, previous: Json | None, blind: bool = False) -> Json:
-        """The release that follows `previous`. A `blind` chart finds nothing when it looks an object up."""
+    def render(self, view: ClusterView, previous: Json | None, blind: bool = False, install_as: int = 1) -> Json:
+        """The release that follows `previous`, or an install. A `blind` chart's lookups find nothing."""
+        setter = _revision_setter(self.chart, install_as) if install_as > 1 and not previous else {}
+        archive = Chart({**self.chart.files, **setter}).packed() if setter else self._archive
         program = self.how.post_renderer and shutil.which(self.how.post_renderer, path=self.helm.environ.get("PATH"))
         words = ["upgrade", "--install", "--dry-run=server", "--output=json", *self.how.flags]
         if self.how.post_renderer and not program:
@@ -114,14 +132,16 @@ class Renderer:
                 "KUBECONFIG": os.path.join(folder, "kubeconfig"),
                 "KUBECACHEDIR": folder,
                 "HELM_DRIVER": "memory",
-                "HELM_MEMORY_DRIVER_DATA": files.add(encode_body([self._stub(previous)] if previous else [])),
+                "HELM_MEMORY_DRIVER_DATA": files.add(_as_yaml([self._stub(previous)] if previous else [])),
             }
-            done = self._run(files, words, self._archive, [], variables, previous)
+            done = self._run(files, words, archive, [], variables, previous)
         try:
             # With server-side apply on record, Helm 4 would stop at a conflict with us.
             release = without(json.loads(done.stdout[done.stdout.find(b'{"name"') :]), "apply_method")
         except ValueError:
             raise KubeplanError("helm printed no release. Check that it is Helm 3.15 or later.") from None
+        if setter:
+            release["chart"]["templates"] = [t for t in release["chart"]["templates"] if t["name"] not in setter]
         return {**release, "manifest": self._post_rendered(program, release)} if program else release
 
     def _stub(self, previous: Json) -> Json:
@@ -140,7 +160,7 @@ class Renderer:
         variables: dict[str, str],
         previous: Json | None = None,
     ) -> Finished:
-        flags = [f"--values={files.add(encode_body(values))}" for values in (*earlier_values, self.values.merged)]
+        flags = [f"--values={files.add(_as_yaml(values))}" for values in (*earlier_values, self.values.merged)]
         for flag, text, content in self.values.assignments:
             flags.append(f"{flag}={text}" if content is None else f"{flag}={text}={files.add(content.encode())}")
         target = [f"--namespace={self.how.namespace}", self.how.name, files.add(archive)]
@@ -160,13 +180,24 @@ class Renderer:
     def _post_rendered(self, program: str, release: Json) -> str:
         """Run here, since Helm 4 takes no program. As with Helm 3, hooks bypass it."""
         manifest = release.get("manifest") or ""
-        done = run_program([program], self.helm.environ, stdin=manifest.encode())
+        done = run_program([program], self.helm.environ, stdin=manifest.encode(), cwd=self.helm.folder)
         if done.status:
             said = self._scrubbed(done, [release.get("config")]).complaint()
             raise PostRendererError(f"post_renderer: {os.path.basename(program)} failed: {said}", release)
         if manifest.strip() and not done.stdout.strip():
             raise KubeplanError(f"post_renderer: {os.path.basename(program)} printed nothing, which would delete all.")
         return done.stdout.decode(errors="replace")
+
+
+def _revision_setter(chart: Chart, revision: int) -> dict[str, bytes]:
+    """Helm renders every install as revision 1. This template corrects that: the deepest one is rendered first."""
+    folders = "deeper/" * (max(path.count("/") for path in chart.files) + 1)
+    return {f"templates/{folders}revision.yaml": b'{{ $_ := set .Release "Revision" %d }}' % revision}
+
+
+def _as_yaml(value: object) -> bytes:
+    """Helm reads JSON as YAML, where a key of more than 1,024 characters needs a question mark before it."""
+    return _TEXT.sub(lambda text: b"? " + text[0] if text[1] and len(text[0]) > 1000 else text[0], encode_body(value))
 
 
 class PostRendererError(KubeplanError):

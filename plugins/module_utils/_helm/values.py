@@ -13,8 +13,9 @@ from .._core.errors import KubeplanError
 from .._core.paths import ANY, Path, find, format_path, printable, value_at
 from .._core.values import ABSENT, Json, clone
 from .._manifests.files import not_found, read_unvaulted
-from .._manifests.reader import check_value, decode, read_values
+from .._manifests.reader import check_value, decode, read_as_helm
 from .._sources import sops
+from .._sources.texts import is_blank
 
 _ASSIGNMENT = re.compile(r"((?:[^=,\\]|\\.)+)=((?:[^,\\]|\\.)*)", re.S)
 _EVERYTHING = ((None,),)
@@ -43,7 +44,12 @@ class Values(NamedTuple):
     assignments: tuple[Assignment, ...] = ()
     # Where the values stand that came encrypted.
     sensitive: tuple[Path, ...] = ()
-    warnings: tuple[str, ...] = ()
+    # The names of the files that hold nothing at all.
+    blank: tuple[str, ...] = ()
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(f"values_files: {name} is empty, so it sets nothing." for name in self.blank)
 
     def texts(self) -> Iterator[Any]:
         """All that the task passed, as far as it can be told without helm."""
@@ -123,14 +129,12 @@ def read_task_values(params: Json, shipped: Mapping[str, Sequence[Any]], environ
             file = file_named(name)
             assignments.append(Assignment("--set-file", key, file.text))
             sensitive += [_path_of(key)] if file.encrypted else []
-    warnings = [
-        f"values_files: {printable(file.name)} is empty, so it sets nothing." for file in files if not file.text
-    ]
-    return Values(merged, tuple(assignments), tuple(sensitive), tuple(warnings))
+    blank = [printable(file.name) for file in files if is_blank(file.text)]
+    return Values(merged, tuple(assignments), tuple(sensitive), tuple(blank))
 
 
 def values_in(name: str, text: str) -> list[Json]:
-    documents = [found for found in read_values(printable(name), text, last_key_wins=True) if found is not None]
+    documents = [found for found in read_as_helm(printable(name), text) if found is not None]
     if not all(isinstance(document, dict) for document in documents):
         raise KubeplanError(f"{printable(name)}: a values file holds a map, such as replicas: 2.")
     return documents

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -102,13 +102,13 @@ class Document(NamedTuple):
 
 
 def read_documents(
-    sources: Iterable[SourceText], errors: list[KubeplanError], last_key_wins: bool = False
+    sources: Iterable[SourceText], errors: list[KubeplanError], read: Callable[[str, str], list[Any]] = read_values
 ) -> list[Document]:
     """The manifests of all sources. Each source that cannot be read adds to `errors`."""
     documents: list[Document] = []
     for source in sources:
         try:
-            for index, value in enumerate(read_values(printable(source.name), source.text, last_key_wins)):
+            for index, value in enumerate(read(printable(source.name), source.text)):
                 documents += _unpack(value, Origin(source.name, source, index), errors)
         except KubeplanError as error:
             errors.append(error)

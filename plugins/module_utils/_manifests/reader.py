@@ -53,12 +53,17 @@ def decode(name: str, data: bytes) -> str:
         raise KubeplanError(f"{name}:{line}: not UTF-8 or UTF-16 text. Save the file as UTF-8.") from None
 
 
-def read_values(name: str, text: str, last_key_wins: bool = False) -> list[Any]:
-    """Every document in the text, empty ones as None. A repeated key is an error, but charts need it allowed."""
+def read_as_helm(name: str, text: str) -> list[Any]:
+    """As `read_values`, with all that Helm lets pass."""
+    return read_values(name, text, last_key_wins=True, any_tag=True)
+
+
+def read_values(name: str, text: str, last_key_wins: bool = False, any_tag: bool = False) -> list[Any]:
+    """Every document in the text, empty ones as None. By default a repeated key or an unknown tag is an error."""
     check_size(name, len(text))
     text = without_byte_order_marks(text)
     if text.lstrip()[:1] not in ("{", "["):
-        return _YamlReader(name, last_key_wins).read(text)
+        return _YamlReader(name, last_key_wins, any_tag).read(text)
     try:
         return list(_read_json(name, text, last_key_wins))
     except json.JSONDecodeError as error:
@@ -71,7 +76,7 @@ def read_values(name: str, text: str, last_key_wins: bool = False) -> list[Any]:
         # The YAML reader can tell the line.
         _YamlReader(name).read(text.replace("\t", " "))
         raise KubeplanError(f"{name}: the key {format_path((str(error),))} appears twice. Remove one.") from None
-    return _YamlReader(name, last_key_wins).read(text)
+    return _YamlReader(name, last_key_wins, any_tag).read(text)
 
 
 def without_byte_order_marks(text: str) -> str:
@@ -138,8 +143,9 @@ class _Open:
 class _YamlReader:
     """Builds values from parser events, without recursion, so that a limit stops it at once."""
 
-    def __init__(self, name: str, last_key_wins: bool = False) -> None:
+    def __init__(self, name: str, last_key_wins: bool = False, any_tag: bool = False) -> None:
         self._name = name
+        self._any_tag = any_tag
         self._last_key_wins = last_key_wins
         self._documents: list[Any] = []
         self._open: list[_Open] = []
@@ -229,7 +235,9 @@ class _YamlReader:
             except ValueError:
                 self._fail(event, "!!binary must hold UTF-8 text. Drop the tag to keep the base64.")
         if tag == "!vault":
-            self._fail(event, "a manifest cannot hold a !vault value. Encrypt the whole file, or use template.")
+            self._fail(event, "this file cannot hold a !vault value. Encrypt the whole file, or use template.")
+        if self._any_tag and tag not in _TAG_TYPES:
+            return event.value
         return self._fail(event, "a YAML tag that does not fit. Quote a value that begins with '!'.")
 
     def _start(self, event: Any) -> None:
@@ -277,7 +285,11 @@ class _YamlReader:
             merges = value if isinstance(value, list) else [value]
             if not all(isinstance(merged, dict) for merged in merges):
                 self._fail(event, "<< takes a map or a list of maps.")
-            parent.merges += merges
+            if self._last_key_wins:
+                # Of several maps the first counts, but each wins over a key that stands above the <<.
+                parent.value.update(pair for merged in reversed(merges) for pair in merged.items())
+            else:
+                parent.merges += merges
             parent.key = ABSENT
         else:
             parent.value[parent.key] = value

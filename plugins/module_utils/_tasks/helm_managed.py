@@ -20,9 +20,8 @@ from .._model.options import Validation
 from .._pipeline.options import paths_of, pipeline_options
 from .._pipeline.pipeline import run_pipeline
 from .._pipeline.run import Run
-from .helm_specs import check_combinations, check_release, timeout_seconds
+from .helm_specs import check_combinations, check_release, history_max, timeout_seconds
 
-_DEFAULT_HISTORY_MAX = 10
 _FETCHING_FLAGS = ("plain_http", "insecure_skip_tls_verify")
 _RENDERING_FLAGS = ("reset_values", "reuse_values", "reset_then_reuse_values", "skip_schema_validation")
 
@@ -55,7 +54,7 @@ def manage_release(params: Json, run: Run) -> Json:
 
 
 def _request(params: Json, run: Run) -> Request:
-    helm = Helm(params["binary_path"], run.environ)
+    helm = Helm(params["binary_path"], run.environ, params.get("_working_folder"))
     if params["update_repo_cache"]:
         update_repositories(helm)
     renders = params["release_state"] == "present" and params["revision"] is None
@@ -71,7 +70,7 @@ def _request(params: Json, run: Run) -> Request:
         take_ownership=params["take_ownership"],
         runs_hooks=not params["disable_hook"],
         purge=params["purge"],
-        history_max=_DEFAULT_HISTORY_MAX if params["history_max"] is None else params["history_max"],
+        history_max=history_max(params, run.environ),
         sensitive_values=tuple(paths),
         secret_texts=tuple(texts),
         reveal_secrets=params["reveal_secrets"],
@@ -110,7 +109,7 @@ def _renderer(params: Json, helm: Helm) -> Renderer:
         params["post_renderer"] or None,
         params["skip_crds"],
     )
-    return Renderer(helm, get_chart(helm, source, sent), values, how)
+    return Renderer(helm, get_chart(helm, source, sent), values, how, checks_dependencies=params["dependency_update"])
 
 
 def _flags(params: Json, options: tuple[str, ...]) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Mapping
 
@@ -10,6 +11,9 @@ from .._core.values import Json
 from .specs import CONNECTION_SPEC, MANAGED_SPEC, PIPELINE_SPEC
 
 DEFAULT_TIMEOUT_SECONDS = 300
+# What a timeout of zero stands for: a year.
+_NO_TIME_LIMIT = 365 * 24 * 3600
+_DEFAULT_HISTORY_MAX = 10
 
 _TEXT = {"type": "str"}
 _TEXTS = {"type": "list", "elements": "str"}
@@ -131,4 +135,13 @@ def timeout_seconds(params: Json) -> int:
     text += "s" if text.isdecimal() else ""
     if not re.fullmatch(f"(?:{_DURATION_PART})+", text):
         raise KubeplanError(f"{option} takes a duration such as 90s, 10m or 1h30m.")
-    return round(sum(float(number) * _UNIT_SECONDS[unit] for number, unit in re.findall(_DURATION_PART, text)))
+    seconds = sum(float(number) * _UNIT_SECONDS[unit] for number, unit in re.findall(_DURATION_PART, text))
+    return math.ceil(seconds) or _NO_TIME_LIMIT
+
+
+def history_max(params: Json, environ: Mapping[str, str]) -> int:
+    """As helm does, it passes over a variable that holds no number, and keeps all for a negative one."""
+    if params["history_max"] is not None:
+        return int(params["history_max"])
+    text = environ.get("HELM_MAX_HISTORY", "")
+    return max(int(text), 0) if re.fullmatch(r"[-+]?[0-9]{1,18}", text) else _DEFAULT_HISTORY_MAX
