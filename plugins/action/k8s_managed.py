@@ -12,7 +12,7 @@ from ..module_utils._pipeline.run import Run
 from ..module_utils._tasks.managed import manage
 from ..module_utils._tasks.specs import MANAGED_SPEC
 from ..plugin_utils._actions.engine import EngineAction
-from ..plugin_utils._actions.look_ahead import declared_later, repeats_bundle
+from ..plugin_utils._actions.look_ahead import repeats_bundle
 from ..plugin_utils._actions.manifest_files import read_manifest_files
 from ..plugin_utils._ansible.private_api import as_written
 
@@ -24,10 +24,11 @@ class ActionModule(EngineAction):
 
     def execute(self, params: Json, run: Run) -> Json:
         params["_input"] = read_manifest_files(self, params, run.environ)
-        if params["prune"] and params["bundle"] and params["state"] == "present":
-            run.repeats_bundle, run.declared_later = repeats_bundle(self), declared_later(self)
+        prunes = bool(params["prune"] and params["bundle"] and params["state"] == "present")
+        if prunes:
+            run.repeats_bundle = repeats_bundle(self)
             params["resource_definition"] = self._with_nulls_as_blanks(params["resource_definition"])
-        return self.execute_with_memory(params, run)
+        return self.execute_plan(params, run, prunes)
 
     def _with_nulls_as_blanks(self, definition: Any) -> Any:
         """In a list that the task spells out, null is an empty variable. From from_yaml_all it is an empty document."""

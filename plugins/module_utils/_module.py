@@ -12,7 +12,7 @@ from ansible.module_utils.basic import AnsibleModule, missing_required_lib
 
 from ._core.libraries import MISSING
 from ._core.values import Json
-from ._pipeline.recall import Note, Recall
+from ._pipeline.memory import Note, RunMemory
 from ._pipeline.run import Run, Task, perform
 
 
@@ -44,7 +44,7 @@ def run_as_module(module: QuietModule, task: Task) -> None:
     if MISSING:
         module.fail_json(msg=missing_required_lib(MISSING[0]), missing_libraries=MISSING)
     given = module.from_controller
-    recall = Recall(lambda _server: [Note(*note) for note in given.get("memory", ())])
+    notes = [Note(*note) for note in given.get("memory", ())]
     later = {(kind, namespace, name) for kind, namespace, name in given.get("declared_later", ())}
     run = Run(
         environ={**os.environ, **given.get("environ", {})},
@@ -54,14 +54,14 @@ def run_as_module(module: QuietModule, task: Task) -> None:
         whole_run_previewed=given.get("whole_run_previewed", False),
         repeats_bundle=given.get("repeats_bundle", False),
         declared_later=lambda: later,
-        recall=recall,
-        memory_key=given.get("memory_key", ""),
+        commit=lambda: given.get("commit", ""),
+        memory=RunMemory(given.get("memory_key", ""), lambda subject: [n for n in notes if n.subject == subject]),
     )
     result = perform(task, params, run)
     for warning in result.pop("warnings", ()):
         module.warn(warning)
     if given.get("collects_memory"):
-        result["controller_output"] = [recall.server, recall.authority, run.new_memory]
+        result["controller_output"] = {"notes": list(map(list, run.memory.new_notes())), "saw_plans": run.saw_plans}
     if result.pop("failed", False):
         module.fail_json(**result)
     module.exit_json(**result)

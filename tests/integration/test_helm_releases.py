@@ -302,4 +302,6 @@ def test_history_is_bounded_kept_on_request_and_gone_back_to(shop, release):
     assert "status" not in release.info()
     assert release.info(release_state=["uninstalled"])["status"]["revision"] == "4"
     assert release.run()["status"]["revision"] == "5"
-    assert json.loads(release.helm("history", "shop", "-o", "json"))[-1]["description"] == "Install complete"
+    assert json.loads(release.helm("history", "shop", "-o", "json"))[-1]["description"].startswith(
+        "Install complete (by admin"
+    )

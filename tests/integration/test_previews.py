@@ -305,7 +305,16 @@ def test_a_previewed_crd_is_not_parsed_again_for_each_of_its_objects(shop, monke
 
         shop.run(definition=[{**item, "status": {}} for item in wanted], check=True, concurrency=1)
 
-    assert len([call for call in parse.call_args_list if str(call.args[0]).startswith('{"object"')]) == 1
+    assert (
+        len(
+            [
+                call
+                for call in parse.call_args_list
+                if "openAPIV3Schema" in str(call.args[0]) and call.args[0][:1] == b"["
+            ]
+        )
+        == 1
+    )
 
 
 def test_kinds_may_be_short_and_an_ambiguous_one_is_an_error(shop):

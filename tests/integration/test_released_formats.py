@@ -163,26 +163,10 @@ def test_its_report_has_lost_no_field(reviewed, plane, tmp_path):
     assert old["summary"].items() <= new["summary"].items()
 
 
-def test_its_report_approves_what_it_shows_and_no_more(released):
-    shop = released.shops["approval"]
-
-    def setting(value):
-        options = released.options("approval")
-        options["definition"][0]["data"]["a"] = value
-        return options
-
-    path = released.folder / "approved.json"
-    released.ansible.play([managed("change", **setting("2"))], "--check", env=reporting(path))
-
-    assert "data.a" in shop.refused(**setting("3"), expect_report=path)
-    shop.run(**setting("2"), expect_report=path)
-    assert shop.get(config_map("kept"))["data"] == {"a": "2"}
-
-
-def test_its_report_cannot_approve_a_deletion_whose_content_it_never_recorded(reviewed, plane, tmp_path):
+def test_its_report_approves_nothing_and_asks_for_a_new_preview(reviewed, plane, tmp_path):
     tasks, path = reviewed
     with no_writes(plane):
         played = Playbooks(plane, tmp_path).play(tasks, env={"KUBEPLAN_EXPECT_REPORT": str(path)}, fails=True)
 
-    assert "made by an earlier version" in played["change"]["msg"]
+    assert "Preview again" in played["change"]["msg"]
     assert "Traceback" not in played.text

@@ -18,7 +18,7 @@ from typing import Any
 import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from ansible_collections.kubeplan.core.plugins.module_utils._pipeline.run import Run, Task, perform
+from ansible_collections.kubeplan.core.plugins.module_utils._pipeline.run import Task
 from ansible_collections.kubeplan.core.plugins.module_utils._tasks.helm_info import describe_release
 from ansible_collections.kubeplan.core.plugins.module_utils._tasks.helm_managed import manage_release
 from ansible_collections.kubeplan.core.plugins.module_utils._tasks.helm_specs import HELM_INFO_SPEC, HELM_SPEC
@@ -139,18 +139,14 @@ class Release:
         for event in self.shop.plane.audit()[start:]:
             name = event.get("objectRef", {}).get("name", "")
             is_write = event["verb"] in ("create", "update", "patch") and "dryRun" not in event["requestURI"]
-            if is_write and not name.startswith("sh.helm.") and name not in names:
+            if is_write and name and not name.startswith("sh.helm.") and name not in names:
                 names.append(name)
 
     def _perform(self, task: Task, spec: Json, options: Json, check: bool, fails: bool | None) -> Result:
         shop, validated = self.shop, ArgumentSpecValidator(spec).validate(options)
         assert not validated.error_messages
-        run = Run({**shop.environ, **self.variables}, check, diff=True, progress=shop.progress.append)
-        run.recall, run.memory_key, run.whole_run_previewed = shop.recall(), "key", check
-        result = perform(task, validated.validated_parameters, run)
+        result = shop.perform(task, validated.validated_parameters, check, self.variables)
         assert fails is None or bool(result.get("failed")) == fails, result.get("msg")
-        if shop.memory is not None:
-            shop.memory += run.new_memory
         return Result(json.loads(json.dumps(result)))
 
 

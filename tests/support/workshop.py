@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import dataclasses
 import json
 import os
 import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
 import pytest
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from ansible_collections.kubeplan.core.plugins.module_utils._pipeline.recall import Note, Recall
-from ansible_collections.kubeplan.core.plugins.module_utils._pipeline.run import Run, perform
+from ansible_collections.kubeplan.core.plugins.module_utils._pipeline.memory import Note, RunMemory
+from ansible_collections.kubeplan.core.plugins.module_utils._pipeline.run import Run, Task, perform
 from ansible_collections.kubeplan.core.plugins.module_utils._tasks.compat import adapt_options
 from ansible_collections.kubeplan.core.plugins.module_utils._tasks.info import gather
 from ansible_collections.kubeplan.core.plugins.module_utils._tasks.managed import manage
@@ -87,7 +87,7 @@ class Workshop:
         self.group = f"{self.namespace}.example.com"
         self.environ = {**os.environ, "KUBECONFIG": str(plane.kubeconfig())}
         self.progress: list[str] = []
-        self.memory: list[str] | None = None
+        self.memory: list[Note] | None = None
         self._previewed = False
         self._plurals: dict[tuple[str, str], Json] = {}
         self.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.namespace}})
@@ -96,21 +96,22 @@ class Workshop:
         """`null` lists the options that the task gives as null."""
         null = options.pop("null", [])
         params = {**self._params(MANAGED_SPEC, options), "_null": null}
-        run = Run(self.environ, check, diff=True, progress=self.progress.append, recall=self.recall())
-        run.whole_run_previewed, run.memory_key = self._previewed, "key"
 
         def task(params: Json, run: Run) -> Json:
-            return manage(
-                params, run, dataclasses.replace(managed_options(adapt_options(params), run), fast_path=fast_path)
-            )
+            options = managed_options(adapt_options(params), run)
+            return manage(params, run, replace(options, rollout=replace(options.rollout, fast_path=fast_path)))
 
-        result = self._checked(perform(task, params, run), fails)
+        return self._checked(self.perform(task, params, check), fails)
+
+    def perform(self, task: Task, params: Json, check: bool, environ: Json | None = None) -> Json:
+        """Runs any task of the engine, with the memory of `one_playbook`."""
+        run = Run({**self.environ, **(environ or {})}, check, diff=True, progress=self.progress.append)
+        run.whole_run_previewed = self._previewed
+        run.memory = RunMemory("key", lambda subject: [note for note in self.memory or () if note.subject == subject])
+        result = perform(task, params, run)
         if self.memory is not None:
-            self.memory += run.new_memory
+            self.memory += [note._replace(authority=None) for note in run.memory.new_notes()]
         return result
-
-    def recall(self) -> Recall:
-        return Recall(lambda _server: [Note(line, None) for line in self.memory or ()])
 
     def preview(self, **options: Any) -> Result:
         with no_writes(self.plane):
@@ -133,7 +134,7 @@ class Workshop:
         return preview
 
     def info(self, *, fails: bool = False, **options: Any) -> Result:
-        return self._checked(perform(gather, self._params(INFO_SPEC, options), Run(self.environ)), fails)
+        return self._checked(self.perform(gather, self._params(INFO_SPEC, options), self._previewed), fails)
 
     def skip_unless_served(self, manifest: Json) -> None:
         kind, api_version = manifest["kind"], manifest["apiVersion"]

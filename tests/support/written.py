@@ -7,10 +7,10 @@ from typing import Any
 from ansible_collections.kubeplan.core.plugins.module_utils._core.values import ABSENT
 from ansible_collections.kubeplan.core.plugins.module_utils._merge.merging import keyed_merge
 from ansible_collections.kubeplan.core.plugins.module_utils._merge.targets import all_fields, ownership_of
-from ansible_collections.kubeplan.core.plugins.module_utils._model.options import Options
 from ansible_collections.kubeplan.core.plugins.module_utils._ownership.claims import UNCLAIMED
 from ansible_collections.kubeplan.core.plugins.module_utils._ownership.owners import Ownership
 from ansible_collections.kubeplan.core.plugins.module_utils._ownership.shapes import Shape
+from support.options import options_of
 from support.samples import Json
 
 MARK = {"metadata": {"annotations": {"kubeplan.core/managed-by": "kubeplan"}}}
@@ -39,4 +39,4 @@ def written(parts: dict[str, Json], kind: str = "Pod", ours: bool = False) -> Js
 
 
 def owners_of(live: Json, schema: Any = ABSENT, **options: Any) -> Ownership:
-    return ownership_of(live, True, Shape(live["apiVersion"] == "v1", schema), Options(**options))
+    return ownership_of(live, True, Shape(live["apiVersion"] == "v1", schema), options_of(**options))

@@ -20,7 +20,7 @@ from .._wait.rules import Rule
 from .._wait.waiting import Awaited, Waiter, WaitFailedError
 from .backends import backends_of
 from .lock import LockError
-from .writer import PlanChangedError, Tools, UncheckedRefusalError, Writer
+from .writer import PlanChangedError, UncheckedRefusalError, WriteContext, Writer
 
 _ESTABLISH_SECONDS = 60
 # Some backends become ready only once their webhook is registered, so after this long it is registered first.
@@ -35,12 +35,18 @@ class _HaltedError(Exception):
 
 class Applier:
     def __init__(
-        self, cluster: Cluster, tools: Tools, plan: Plan, progress: Callable[[str], None], rules: Sequence[Rule]
+        self,
+        cluster: Cluster,
+        writing: WriteContext,
+        plan: Plan,
+        progress: Callable[[str], None],
+        rules: Sequence[Rule],
     ) -> None:
         self._cluster = cluster
-        self._tools = tools
-        self._options = tools.options
+        self._writing = writing
+        self._options = writing.options
         self._plan = plan
+        self._ahead = list(plan.phases)
         self._progress = progress
         self._rules = rules
         self._title = ""
@@ -51,7 +57,7 @@ class Applier:
         self._errors: list[KubeplanError] = []
         # No wave may start without all that those before it were to do.
         in_waves = any(step.manifest.wave is not None and not step.removes for step in plan.steps)
-        self._goes_on = self._options.continue_on_error and not in_waves
+        self._goes_on = self._options.rollout.continue_on_error and not in_waves
         self._halted = threading.Event()
 
     def write_ahead(self, steps: Sequence[Step]) -> None:
@@ -60,10 +66,11 @@ class Applier:
         if errors := [error for step in steps if (error := self._outcomes[step].error)]:
             raise errors[0]
 
-    def run(self) -> Applied:
+    def run(self, removals: bool = True) -> Applied:
+        """Without `removals` it stops ahead of them, and a second call goes on from there."""
         try:
-            for phase in self._plan.phases:
-                self._run_phase(phase)
+            while self._ahead and not self._errors and (removals or self._ahead[0].purpose is not Purpose.REMOVAL):
+                self._run_phase(self._ahead.pop(0))
         except _HaltedError:
             pass
         except KubeplanError as error:
@@ -92,7 +99,7 @@ class Applier:
         for (stage, _wave), group in groupby(phase.steps, _batch):
             self._run_stage(phase, list(group), stage)
         if phase.waits:
-            condition = self._options.wait_condition if self._options.wait else None
+            condition = self._options.waiting.condition if self._options.waiting.enabled else None
             living = [step for step in phase.steps if not step.removes]
             self._wait(living, lambda objects: self._waiter.until_ready(objects, condition))
         if phase.purpose is Purpose.ROLLBACK:
@@ -128,7 +135,7 @@ class Applier:
             outcome, hook = self._outcomes[step], step.manifest.traits.hook
             if step.cleanup and outcome.written and hook and policy in hook.delete_policies:
                 try:
-                    Writer(self._tools, step, self._waiter, self._new_waiter).delete(step.cleanup, outcome.written)
+                    Writer(self._writing, step, self._waiter, self._new_waiter).delete(step.cleanup, outcome.written)
                 except KubeplanError as error:
                     warning = f"{step.ref} could not be deleted after its run: {error}"
                     self._outcomes[step] = outcome._replace(warnings=(*outcome.warnings, warning))
@@ -142,7 +149,7 @@ class Applier:
     def _write_one(self, step: Step) -> None:
         if self._halted.is_set():
             return
-        writer = Writer(self._tools, step, self._waiter, self._new_waiter)
+        writer = Writer(self._writing, step, self._waiter, self._new_waiter)
         outcome = self._outcomes[step] = writer.carry_out()
         self._successors[step] = writer.step
         fatal = isinstance(outcome.error, (PlanChangedError, UncheckedRefusalError, LockError))
@@ -178,7 +185,11 @@ class Applier:
     def _await_crds(self, steps: list[Step]) -> None:
         """A new CRD that this task does not use is not waited for: discovery does that, in the task that needs it."""
         used = {step.resource.crd_ref for step in self._plan.steps if not step.resource.built_in} if steps else set()
-        steps = [step for step in steps if step.ref in used or step.action is not Action.CREATE or self._options.wait]
+        steps = [
+            step
+            for step in steps
+            if step.ref in used or step.action is not Action.CREATE or self._options.waiting.enabled
+        ]
         self._wait(steps, Waiter(self._cluster, _ESTABLISH_SECONDS, 0.2, self._progress).until_ready)
         outcomes = [self._outcomes[step] for step in steps]
         if wanted := [r for outcome in outcomes if not outcome.error for r in resources_of_crd(outcome.result or {})]:
@@ -199,7 +210,7 @@ class Applier:
         self._wait(backends, self._waiter.until_ready)
 
     def _new_waiter(self) -> Waiter:
-        timeout, sleep = self._options.wait_timeout, self._options.wait_sleep
+        timeout, sleep = self._options.waiting.timeout, self._options.waiting.sleep
         return Waiter(self._cluster, timeout, sleep, lambda line: self._progress(self._titled(line)), self._rules)
 
     def _titled(self, text: str) -> str:

@@ -41,7 +41,7 @@ class LockError(KubeplanError):
     """The lock could not be had, or was lost. The run writes nothing more."""
 
 
-class Site(NamedTuple):
+class LockObject(NamedTuple):
     """The object that carries a lock."""
 
     # As messages name it: "the bundle shop".
@@ -58,11 +58,11 @@ def holder_of(obj: Json | None) -> str | None:
 
 
 class Lock:
-    def __init__(self, cluster: Cluster, writes: Writes, site: Site, field_manager: str) -> None:
+    def __init__(self, cluster: Cluster, writes: Writes, lock_object: LockObject, field_manager: str) -> None:
         self._cluster = cluster
         self._writes = writes
-        self._site = site
-        self._ref = ref_of(site.blank)
+        self._lock_object = lock_object
+        self._ref = ref_of(lock_object.blank)
         self._author = Author(field_manager)
         self._name = f"{_whoami()} run={uuid.uuid4().hex[:12]}"
         self._beats = 0
@@ -70,9 +70,9 @@ class Lock:
         self._renewed_at: tuple[float, float] | None = None
         self._mutex = threading.RLock()
         self._released = threading.Event()
-        self.obj = site.seen
+        self.obj = lock_object.seen
         # Nobody has written the object since it was seen, so no other run has come between.
-        self.undisturbed = not holder_of(site.seen)
+        self.undisturbed = not holder_of(lock_object.seen)
         # The plan deletes the lock's Namespace.
         self.may_vanish = False
 
@@ -86,7 +86,7 @@ class Lock:
             is_late = now - started >= timeout
             is_taken = holder and not self._is_ours() and now - still_since < LAPSE_SECONDS
             if holder and is_taken and not (is_late and still_since == started and self._has_lapsed_by_server()):
-                waiting = printable(f"{self._site.title} is being written by {holder.partition(' run=')[0]}")
+                waiting = printable(f"{self._lock_object.title} is being written by {holder.partition(' run=')[0]}")
                 if is_late:
                     raise LockError(
                         f"Gave up after {timeout:g} seconds: {waiting}. Nothing was written. Run again later, or raise "
@@ -119,7 +119,7 @@ class Lock:
             if annotations is None:
                 version = {"resourceVersion": dig(self.obj, "metadata", "resourceVersion")}
                 try:
-                    self._writes.delete(self._site.resource, self._ref, {"preconditions": version})
+                    self._writes.delete(self._lock_object.resource, self._ref, {"preconditions": version})
                     return
                 except ApiError as error:
                     # Where the object may not be deleted, the lock at least goes.
@@ -145,7 +145,7 @@ class Lock:
             self._renewed_at = None
             holder = holder_of(self.obj)
             by = f" to {holder.partition(' run=')[0]}" if holder else ""
-            raise LockError(printable(f"This run lost its lock on {self._site.title}{by}, and stopped writing."))
+            raise LockError(printable(f"This run lost its lock on {self._lock_object.title}{by}, and stopped writing."))
 
     def _try(self, write: Callable[[], None]) -> bool:
         """False if someone else's write got in first."""
@@ -153,7 +153,7 @@ class Lock:
             write()
         except ApiError as error:
             if not error.is_race_on(self._ref.name):
-                problem = f"{self._ref}, which records {self._site.title}, cannot be written: {error}"
+                problem = f"{self._ref}, which records {self._lock_object.title}, cannot be written: {error}"
                 raise KubeplanError(problem, **error.details) from None
             return False
         return True
@@ -162,28 +162,28 @@ class Lock:
         self._beats += 1
         sent_at, value = (time.monotonic(), time.time()), f"{self._name} beat={self._beats}"
         if self.obj is None:
-            body = with_mark(self._site.blank, ("metadata", "annotations", LOCK), value)
-            self.obj = self._writes.create(self._site.resource, body, self._author, quiet=True)
+            body = with_mark(self._lock_object.blank, ("metadata", "annotations", LOCK), value)
+            self.obj = self._writes.create(self._lock_object.resource, body, self._author, quiet=True)
         else:
             self._patch({**annotations, LOCK: value})
         self._renewed_at = sent_at
 
     def _patch(self, annotations: Json) -> None:
         patch = Patch(MERGE_PATCH, {"metadata": {"annotations": annotations}})
-        self.obj = self._writes.patch(self._site.resource, self.obj or {}, patch, self._author)
+        self.obj = self._writes.patch(self._lock_object.resource, self.obj or {}, patch, self._author)
 
     def _has_lapsed_by_server(self) -> bool:
         """The server dates each write in managedFields, so a dry run tells its time."""
         probe = Patch(MERGE_PATCH, {"metadata": {"annotations": {LOCK: self._name}}})
         try:
-            answer = self._cluster.dry_run.patch(self._site.resource, self.obj or {}, probe, self._author)
+            answer = self._cluster.dry_run.patch(self._lock_object.resource, self.obj or {}, probe, self._author)
         except ApiError:
             return False
         then, now = _locked_at(self.obj or {}), _locked_at(answer)
         return bool(then and now and (now - then).total_seconds() >= _LAPSE_BY_SERVER_SECONDS)
 
     def _read(self) -> None:
-        self.obj = self._cluster.get(self._site.resource, self._ref.namespace, self._ref.name)
+        self.obj = self._cluster.get(self._lock_object.resource, self._ref.namespace, self._ref.name)
 
     def _is_ours(self) -> bool:
         return str(holder_of(self.obj)).startswith(self._name)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 from .._cluster.answers import ApiError, UnreachableError
@@ -19,10 +19,10 @@ from .._core.values import Json, same
 from .._model.approval import does_the_same
 from .._model.options import Options
 from .._model.outcome import Outcome, State
-from .._model.step import Action, Cause, Claim, Deletion, Step
+from .._model.step import Action, Cause, Claim, Deletion, Operation, Step
 from .._ownership.owners import stored_entries
 from .._wait.waiting import Awaited, Waiter
-from .advisor import Advisor
+from .replanner import Replanner
 
 # How long the server may take to notice a Namespace, a CRD, a Role or an account that was just made.
 _SETTLE_SECONDS = 10.0
@@ -43,10 +43,10 @@ class UncheckedRefusalError(KubeplanError):
 
 
 @dataclass(frozen=True)
-class Tools:
+class WriteContext:
     writes: Writes
     options: Options
-    advisor: Advisor
+    replanner: Replanner
     # Called before each write. It raises if the run may write no more.
     check_lock: Callable[[], None]
     # Raises if a step that was planned again is one that the task's rules deny.
@@ -54,10 +54,10 @@ class Tools:
 
 
 class Writer:
-    def __init__(self, tools: Tools, step: Step, waiter: Waiter, new_waiter: Callable[[], Waiter]) -> None:
-        self._tools = tools
-        self._options = tools.options
-        self._advisor = tools.advisor
+    def __init__(self, writing: WriteContext, step: Step, waiter: Waiter, new_waiter: Callable[[], Waiter]) -> None:
+        self._writing = writing
+        self._options = writing.options
+        self._replanner = writing.replanner
         self._waiter = waiter
         self._new_waiter = new_waiter
         # The step as it was last planned, and the object as it was last read.
@@ -68,8 +68,7 @@ class Writer:
     def carry_out(self) -> Outcome:
         try:
             if self.step.operation:
-                self._tools.check_lock()
-                return Outcome(State.DONE, self.step.operation.perform(self._tools.writes, self._waiter.progress))
+                return self._perform(self.step.operation)
             self._look_inside_again()
             written = self._write_despite_races()
         except KubeplanError as error:
@@ -77,23 +76,30 @@ class Writer:
         done = Outcome(State.DONE, written, written, deleted=self._deleted)
         try:
             if self.step.unchecked and written:
-                self.step = self._advisor.described(self.step, written)
+                self.step = self._replanner.described(self.step, written)
             return self._record(self.step.claim, done) if self.step.claim and written else done
         except KubeplanError as error:
             return done._replace(error=error)
 
+    def _perform(self, operation: Operation) -> Outcome:
+        self._writing.check_lock()
+        result = operation.perform(self._writing.writes, self._waiter.progress)
+        if result is None:
+            self.step = replace(self.step, action=Action.UNCHANGED, note="", operation=None)
+        return Outcome(State.DONE, result)
+
     def delete(self, deletion: Deletion, live: Json) -> Json:
         preconditions = {**deletion.options["preconditions"], "uid": live["metadata"].get("uid")}
-        preconditions.update(self._options.delete_options.get("preconditions", {}))
+        preconditions.update(self._options.deletion.delete_options.get("preconditions", {}))
         if deletion is self.step.deletion and (
-            deletion.cause is not Cause.NAMED or self._options.expect_plan is not None
+            deletion.cause is not Cause.NAMED or self._options.review.expect_plan is not None
         ):
             # It holds only for the object as the gate, or a reviewer, saw it.
             preconditions.setdefault("resourceVersion", live["metadata"].get("resourceVersion"))
-        self._tools.check_lock()
+        self._writing.check_lock()
         try:
             request = {**deletion.options, "preconditions": preconditions}
-            return self._tools.writes.delete(self.step.resource, self.step.ref, request)
+            return self._writing.writes.delete(self.step.resource, self.step.ref, request)
         except ApiError as error:
             if not (error.is_not_found or error.is_unknown_path):
                 raise
@@ -103,7 +109,7 @@ class Writer:
         """Another bundle may have moved in since the plan, and that changes no Namespace's or CRD's version."""
         step = self.step
         if step.deletion and step.deletion.cause is Cause.PRUNE and step.ref.group_kind in (NAMESPACE, CRD):
-            again = self._advisor.plan_again(step, step.live)
+            again = self._replanner.plan_again(step, step.live)
             self.step = step if again.deletion else again
 
     def _write_despite_races(self) -> Json | None:
@@ -120,17 +126,17 @@ class Writer:
                 if not self._is_race(error) or attempt == MOST_CONFLICTS:
                     # If the object cannot be read either, the write's own error says more.
                     with suppress(KubeplanError):
-                        if error.uncertain and self._is_done(fresh := self._advisor.read(self.step)):
+                        if error.uncertain and self._is_done(fresh := self._replanner.read(self.step)):
                             return fresh or {}
-                    raise self._advisor.explain(self.step, error) from None
+                    raise self._replanner.explain(self.step, error) from None
                 pause_after_conflict(attempt)
-                if self._is_done(fresh := self._advisor.read(self.step)):
+                if self._is_done(fresh := self._replanner.read(self.step)):
                     return fresh or {}
                 self._catch_up(fresh)
         raise AssertionError
 
     def _is_race(self, error: ApiError) -> bool:
-        if self.step.action is Action.DELETE and self._options.delete_options.get("preconditions"):
+        if self.step.action is Action.DELETE and self._options.deletion.delete_options.get("preconditions"):
             return False
         return error.status == 409 if self.step.new_object else error.is_race_on(self.step.ref.name)
 
@@ -143,16 +149,18 @@ class Writer:
             except ApiError as error:
                 uncertain = error.uncertain = uncertain or error.uncertain
                 if error.is_webhook_down:
-                    may_settle = self._options.wait and self._waiter.remaining() > 0
+                    may_settle = self._options.waiting.enabled and self._waiter.remaining() > 0
                 else:
-                    may_settle = time.monotonic() - started < _SETTLE_SECONDS and self._advisor.is_lag(self.step, error)
+                    may_settle = time.monotonic() - started < _SETTLE_SECONDS and self._replanner.is_lag(
+                        self.step, error
+                    )
                 if not may_settle:
                     raise
             time.sleep(backoff(attempt, longest=2.0))
         raise AssertionError
 
     def _write(self) -> Json | None:
-        step, live, writes = self.step, self._live, self._tools.writes
+        step, live, writes = self.step, self._live, self._writing.writes
         if step.deletion and live and not self._deleted:
             answer = self.delete(step.deletion, live)
             self._deleted = True
@@ -161,10 +169,10 @@ class Writer:
         if step.new_object:
             if live and not self._old_is_gone:
                 self._await_gone(live)
-            self._tools.check_lock()
+            self._writing.check_lock()
             return writes.create(step.resource, step.new_object, self._options.author)
         if step.patch and live:
-            self._tools.check_lock()
+            self._writing.check_lock()
             return writes.patch(step.resource, live, step.patch, self._options.author)
         return live
 
@@ -184,7 +192,9 @@ class Writer:
         if step.removes and old_is_gone:
             return True
         self._deleted |= bool(uncertain and step.deletion and old_is_gone)
-        return bool(fresh and uncertain and step.action is not Action.DELETE and self._advisor.has_landed(step, fresh))
+        return bool(
+            fresh and uncertain and step.action is not Action.DELETE and self._replanner.has_landed(step, fresh)
+        )
 
     def _catch_up(self, fresh: Json | None) -> None:
         """Readies the step for another try, after a 409 or a 404."""
@@ -196,11 +206,11 @@ class Writer:
             if same(_state(step, live), _state(step, fresh)):
                 self._live = fresh
                 return
-        again = self._advisor.plan_again(step, fresh)
+        again = self._replanner.plan_again(step, fresh)
         if again.changed and not does_the_same(again, step):
-            if self._options.expect_plan is not None:
+            if self._options.review.expect_plan is not None:
                 raise PlanChangedError(again)
-            self._tools.check_step(again)
+            self._writing.check_step(again)
         self.step, self._live, self._old_is_gone = again, again.live, False
         self._deleted = self._deleted and not again.deletion
 
@@ -208,12 +218,12 @@ class Writer:
         """The second write, of managedFields alone. A refusal is only a warning, since the content is right."""
         step, written = self.step, done.written or {}
         live, released = written, list(claim.released)
-        author = self._options.author._replace(field_manager=self._options.field_manager, strict=False)
+        author = self._options.author._replace(field_manager=self._options.ownership.field_manager, strict=False)
         for attempt in range(MOST_CONFLICTS):
             try:
-                if patch := self._advisor.claim_patch(step, claim, live, released):
-                    self._tools.check_lock()
-                    live = self._tools.writes.patch(step.resource, live, patch, author)
+                if patch := self._replanner.claim_patch(step, claim, live, released):
+                    self._writing.check_lock()
+                    live = self._writing.writes.patch(step.resource, live, patch, author)
                     # What others wrote meanwhile is no part of our write.
                     return done._replace(result=live, written=written if attempt else live)
                 return done._replace(result=live)
@@ -222,7 +232,7 @@ class Writer:
             if refusal.status != 409:
                 break
             pause_after_conflict(attempt)
-            fresh = self._advisor.read(step)
+            fresh = self._replanner.read(step)
             if fresh is None or not same_object(fresh, written):
                 return done
             # A claim on a field that someone has written since is a new one, and must show as drift.

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 
-from .._apply.lock import Lock, Site, holder_of
+from .._apply.lock import Lock, LockObject, holder_of
 from .._cluster.answers import ApiError
 from .._cluster.writes import Writes
 from .._core.errors import KubeplanError, listed
 from .._core.objects import Ref, namespace_ref, ref_of
 from .._core.values import Json, dig
 from .._model.manifest import Manifest
+from .._model.options import DesiredState
 from .._model.outcome import Applied
 from .._model.plan import Plan
+from .._model.provenance import Provenance
 from .._ownership.marks import bundle_of
 from .._ownership.owners import is_ours
 from .._plan.context import Context
@@ -47,12 +49,14 @@ class Bundle:
         # For each parent that was searched, its members and what could not be searched.
         self._found: dict[Ref, tuple[set[Ref], Scope]] = {}
         self._closing: Json | None = {}
+        self._provenance = Provenance()
+        self.warnings: list[str] = []
 
-    def open(self, context: Context, manifests: Sequence[Manifest]) -> None:
+    def open(self, context: Context, manifests: Sequence[Manifest]) -> Context:
         options = context.options
         self._from_context = {manifest.ref for manifest in manifests if manifest.namespace_from_context}
-        own = parent_ref(self._name, options.namespace or context.cluster.settings.namespace)
-        shared = parent_ref(self._name, options.namespace or DEFAULT)
+        own = parent_ref(self._name, options.input.namespace or context.cluster.settings.namespace)
+        shared = parent_ref(self._name, options.input.namespace or DEFAULT)
         self._refs = [own]
         if own != shared:
             # An input that takes nothing from the context is the same from any context, and so is its bundle.
@@ -65,44 +69,48 @@ class Bundle:
         # An error is raised later, when it is known whether the parent's Namespace is only planned.
         with suppress(KubeplanError):
             self._read(self._refs[0])
-        context.options = replace(options, bundle_ids=tuple(map(applyset_id, self._refs)))
-        if options.state == "present":
-            context.in_use.add(namespace_ref(self._refs[0].namespace))
+        ownership = replace(options.ownership, bundle_ids=tuple(map(applyset_id, self._refs)))
+        self._context = replace(context, options=replace(options, ownership=ownership))
+        needed = [namespace_ref(self._refs[0].namespace)] if options.state is DesiredState.PRESENT else []
+        return self._context.knowing(in_use=frozenset(needed), records=frozenset(self._refs))
 
     def is_member(self, live: Json) -> bool:
-        return bundle_of(live, self._context.options) in self._context.options.bundle_ids
+        return bundle_of(live, self._context.options) in self._context.options.ownership.bundle_ids
 
     def is_ours(self, live: Json) -> bool:
         # A release that has taken an object over leaves our marks on it.
         in_release = dig(live, "metadata", "annotations", "meta.helm.sh/release-name")
-        return is_ours(live, self._context.options.field_manager) and not in_release
+        return is_ours(live, self._context.options.ownership.field_manager) and not in_release
 
     def departed(self, context: Context, declared: set[Ref]) -> list[Manifest]:
-        options = context.options
-        if options.prune and options.state == "present" and not declared:
+        self._context, options = context, context.options
+        if options.deletion.prune and options.state is DesiredState.PRESENT and not declared:
             raise KubeplanError(
                 f"The input is empty, so prune would delete all of the bundle {self._name}. "
                 "If that is meant, use state: absent with bundle alone."
             )
-        if not (options.prune or options.lets_go):
+        if not (options.deletion.prune or options.lets_go):
             return []
         departed = []
         for ref in self._refs:
             scope = self._recorded(ref).union(Scope.of([*declared, ref])._replace(kinds=Scope.of(declared).kinds))
-            members, unsearched = find_members(context, applyset_id(ref), scope)
+            members, unsearched, warnings = find_members(context, applyset_id(ref), scope)
+            self.warnings += warnings
             self._found[ref] = set(members), unsearched
-            if options.prune:
+            if options.deletion.prune:
                 spared = self._of_other_contexts(ref, set(members), declared)
                 departed += [member for at, member in members.items() if at not in declared and at not in spared]
-        # So that a Namespace is not kept for the sake of these.
-        context.deleting.update(self._refs)
         shared = self._shared_with_other_contexts([member.ref for member in departed])
         return [member for member in departed if member.ref not in shared]
 
-    def verify(self, plan: Plan) -> None:
+    def verify(self, context: Context, plan: Plan) -> None:
         """Has the server check that a new parent can be made."""
-        context, ref = self._context, self._refs[0]
-        if self._read(ref) or context.options.state != "present" or context.is_pending(namespace_ref(ref.namespace)):
+        ref = self._refs[0]
+        if (
+            self._read(ref)
+            or context.options.state is not DesiredState.PRESENT
+            or context.is_pending(namespace_ref(ref.namespace))
+        ):
             return
         try:
             # An ApiError says that another run has just created it.
@@ -111,40 +119,40 @@ class Bundle:
         except KubeplanError as error:
             raise KubeplanError(f"The bundle cannot be recorded: {error}", **error.details) from None
 
-    def remember(self, plan: Plan) -> None:
-        """Notes for the later tasks of a preview what would be on record."""
-        for ref in self._refs:
-            lasting = self._lasting(ref, plan, _going(plan))
-            body = parent_body(ref, lasting.union(self._recorded(ref))) if lasting.kinds else None
-            self._context.memory.plan(ref, body, new=False)
+    def expected(self, plan: Plan) -> Mapping[Ref, Json | None]:
+        lasting = {ref: self._lasting(ref, plan, _going(plan)) for ref in self._refs}
+        return {ref: parent_body(ref, scope) if scope.kinds else None for ref, scope in lasting.items()}
 
-    def site(self, plan: Plan) -> Site | None:
+    def lock_object(self, plan: Plan) -> LockObject | None:
         ref, options = self._refs[0], self._context.options
         parent = self._read(ref)
         recorded = Scope.recorded_in(parent)
-        if not (parent or options.state == "present" or len(self._refs) > 1):
+        if not (parent or options.state is DesiredState.PRESENT or len(self._refs) > 1):
             return None
         needed = self._needed(plan)
         stale = parent and not self._lasting(ref, plan, set()).kinds
         if plan.writes or holder_of(parent) or stale or not recorded.covers(needed):
-            return Site(f"the bundle {self._name}", CONFIG_MAPS, parent_body(ref, needed), parent)
+            return LockObject(f"the bundle {self._name}", CONFIG_MAPS, parent_body(ref, needed), parent)
         return None
 
     def stands(self, lock: Lock) -> bool:
         return lock.undisturbed
 
-    def begin(self, lock: Lock, _writes: Writes, plan: Plan) -> None:
+    def begin(self, lock: Lock, _writes: Writes, plan: Plan, provenance: Provenance) -> None:
+        self._provenance = provenance
         recorded = Scope.recorded_in(lock.obj)
         if (widened := self._joined(recorded, self._needed(plan))) != recorded:
             lock.annotate(annotations_for(self._refs[0], widened))
 
     def finish(self, _lock: Lock, writes: Writes, applied: Applied, _undone: Applied | None) -> None:
+        origin = self._provenance.annotations() if applied.changed else {}
+        self._closing = origin
         if applied.errors or any(outcome.error for outcome in applied.outcomes.values()):
             return
         gone = _going(applied.plan)
         own, *others = self._refs
         lasting = self._lasting(own, applied.plan, gone)
-        self._closing = annotations_for(own, lasting) if lasting.kinds else None
+        self._closing = {**annotations_for(own, lasting), **origin} if lasting.kinds else None
         for ref in others:
             if ref in self._found and not (
                 self._lasting(ref, applied.plan, gone).kinds or holder_of(self._parents[ref])
@@ -160,9 +168,9 @@ class Bundle:
     def _needed(self, plan: Plan, ref: Ref | None = None) -> Scope:
         """What the input needs a parent to say."""
         options, bundle_id = self._context.options, applyset_id(ref or self._refs[0])
-        if options.state != "present":
+        if options.state is not DesiredState.PRESENT:
             return Scope()
-        ids = options.bundle_ids
+        ids = options.ownership.bundle_ids
         steps = [step for step in plan.steps if not step.removes and step.ref.name]
         labels = [bundle_of(step.live or {}, options) for step in steps]
         own = [step for step, label in zip(steps, labels) if (label if label in ids else ids[0]) == bundle_id]
@@ -184,21 +192,17 @@ class Bundle:
         return self._joined(Scope.of(members - gone, recorded.named), unsearched, self._needed(plan, ref))
 
     def _recorded(self, ref: Ref) -> Scope:
-        context = self._context
-        planned = context.remembered(ref) if context.whole_run_previewed else None
-        return Scope.recorded_in(self._read(ref)).union(
-            Scope.recorded_in(planned if isinstance(planned, dict) else None)
-        )
+        return Scope.recorded_in(self._read(ref))
 
     def _of_other_contexts(self, ref: Ref, members: set[Ref], declared: set[Ref]) -> set[Ref]:
         context, parent = self._context, self._read(ref)
-        if context.options.namespace or ref.namespace != DEFAULT:
+        if context.options.input.namespace or ref.namespace != DEFAULT:
             return set()
         here = context.cluster.settings.namespace
         spared = of_other_contexts(members, declared, self._from_context, self._recorded(ref).named, here)
         # With a parent of today's, what is in `default` is simply that context's own bundle.
         if spared and not (tells_named_namespaces(parent) and any(at.namespace == DEFAULT for at in spared)):
-            context.warnings.append(
+            self.warnings.append(
                 f"{listed(sorted(spared))}: in the bundle {self._name} that is recorded in default, and not in the "
                 "input, but kept, since a run from a context with another namespace may declare that. "
                 "If none does, delete it by name with state: absent."
@@ -209,7 +213,7 @@ class Bundle:
         """What takes no namespace from the context is one object for all contexts, and has the last run's label."""
         context, own = self._context, self._refs[0]
         outside = [ref for ref in departed if ref.namespace != context.cluster.settings.namespace]
-        if context.options.namespace or not outside:
+        if context.options.input.namespace or not outside:
             return set()
         try:
             namesakes = list(context.cluster.list(CONFIG_MAPS, fields=f"metadata.name={own.name}"))
@@ -220,7 +224,7 @@ class Bundle:
             scopes = list(map(Scope.recorded_in, others))
             shared = [ref for ref in outside if any(scope.covers(Scope.of([ref])) for scope in scopes)]
         if shared:
-            context.warnings.append(
+            self.warnings.append(
                 f"{listed(shared)}: not in the input, but kept, since the bundle {self._name} of another namespace may "
                 "declare that too. If none does, delete it by name with state: absent."
             )
@@ -234,13 +238,13 @@ class Bundle:
         try:
             parent = context.cluster.get(CONFIG_MAPS, ref.namespace, ref.name)
         except ApiError as error:
-            excused = not needed or (context.options.check_mode and context.options.skips_unreadable)
+            excused = not needed or (context.options.check_mode and context.options.review.skips_unreadable)
             if not (context.is_pending(namespace_ref(ref.namespace)) or (error.is_not_permitted and excused)):
                 raise KubeplanError(
                     f"{ref}, which records the bundle, cannot be read: {error}", **error.details
                 ) from None
             if needed and error.is_not_permitted and excused:
-                context.warnings.append(f"{ref} may not be read, so the preview may miss what would be pruned.")
+                self.warnings.append(f"{ref} may not be read, so the preview may miss what would be pruned.")
             parent = None
         if parent and not is_parent(parent, ref):
             if not needed:

@@ -6,19 +6,19 @@ from .._cluster.answers import ApiError
 from .._core.errors import KubeplanError
 from .._core.objects import PART_OF, Ref, ref_of, wave_in
 from .._core.parallel import attempt_all
-from .._core.values import ABSENT
 from .._model.manifest import Manifest
 from .._ownership.marks import bundle_of
 from .._plan.context import Context
 from .parent import Scope
 
 
-def find_members(context: Context, bundle_id: str, scope: Scope) -> tuple[dict[Ref, Manifest], Scope]:
-    """The members, each with its live object as its body, and the part of the scope that could not be searched."""
+def find_members(context: Context, bundle_id: str, scope: Scope) -> tuple[dict[Ref, Manifest], Scope, list[str]]:
+    """The members with their live objects as bodies, the part of the scope that could not be searched, and why."""
+    warnings: list[str] = []
     cluster, namespaces, unsearched = context.cluster, sorted(scope.namespaces), Scope()
 
     def cannot_tell(kind: tuple[str, str], where: list[str], why: str) -> Scope:
-        context.warnings.append(f"Nothing of the kind {kind[1]} was pruned, since it could not be listed: {why}")
+        warnings.append(f"Nothing of the kind {kind[1]} was pruned, since it could not be listed: {why}")
         return unsearched.union(Scope(frozenset([kind]), frozenset(where) - {""}))
 
     served = {resource.group_kind: resource for resource in cluster.discovery.preferred()}
@@ -38,12 +38,9 @@ def find_members(context: Context, bundle_id: str, scope: Scope) -> tuple[dict[R
             raise listed
         else:
             found.update({ref_of(live): (resource, live) for live in listed})
-    for resource in resources if context.whole_run_previewed else ():
-        planned = {ref: context.remembered(ref) for ref in context.memory.planned_refs(resource.group_kind)}
-        found.update({ref: (resource, obj) for ref, obj in planned.items() if obj is not ABSENT})
     members = {
         ref: Manifest(resource, ref, live, wave=wave_in(live))
         for ref, (resource, live) in sorted(found.items())
-        if live and bundle_of(live, context.options) == bundle_id
+        if bundle_of(live, context.options) == bundle_id
     }
-    return members, unsearched
+    return members, unsearched, warnings

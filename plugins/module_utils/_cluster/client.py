@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from .._connection.settings import Settings, load_settings
 from .._core.errors import KubeplanError, listed
@@ -23,6 +23,8 @@ DEFAULT_REQUEST_TIMEOUT = 40
 PAGE_SIZE = 500
 
 _MOST_LIST_RESTARTS = 3
+
+_Self = TypeVar("_Self", bound="Cluster")
 
 
 def connect(options: Mapping[str, Any], environ: Mapping[str, str]) -> Cluster:
@@ -53,7 +55,7 @@ class Cluster:
         self.schemas = Schemas(self._transport, cache)
         self.webhooks = Webhooks(self._transport)
 
-    def __enter__(self) -> Cluster:
+    def __enter__(self: _Self) -> _Self:
         return self
 
     def __exit__(self, *_error: object) -> None:
@@ -63,6 +65,15 @@ class Cluster:
         """What the connection and the server have warned of, each once."""
         said = (f"{listed(sorted(subjects), 1)}: {text}" for text, subjects in self._transport.warnings.items())
         return [*self.settings.warnings, *said]
+
+    def user(self) -> str:
+        """The account's name as the server knows it, or nothing if the server does not tell."""
+        review = {"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}
+        try:
+            answer = self._transport.request("POST", f"/apis/{review['apiVersion']}/selfsubjectreviews", body=review)
+            return str(dig(answer.json(), "status", "userInfo", "username") or "")
+        except KubeplanError:
+            return ""
 
     def read(self, path: str, query: Mapping[str, Any] | None = None) -> Json:
         return self._transport.request("GET", path, query).json()

@@ -1,4 +1,4 @@
-"""Label selectors, for filtering objects that are not on the server yet."""
+"""Label and field selectors, for filtering objects that are not on the server yet."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from .errors import KubeplanError
+from .paths import scalar_text
+from .values import Json, dig
 
 _NAME = r"[\w./-]+"
 _REQUIREMENT = re.compile(
@@ -13,6 +15,8 @@ _REQUIREMENT = re.compile(
     rf"|(?P<key>{_NAME})(?:\s*(?P<operator>==|=|!=)\s*(?P<value>[\w.-]*)"
     r"|\s+(?P<membership>in|notin)\s*\((?P<values>[^()]*)\))?)\s*"
 )
+
+_FIELD_REQUIREMENT = re.compile(r"([\w.]+)\s*(==|=|!=)\s*((?:[^,\\]|\\.)*)")
 
 Labels = Mapping[str, str]
 
@@ -30,6 +34,18 @@ def label_filter(selectors: Sequence[str]) -> Callable[[Labels], bool]:
                 )
             requirements.append(requirement)
     return lambda labels: all(_holds(requirement, labels) for requirement in requirements)
+
+
+def field_filter(selector: str) -> Callable[[Json], bool]:
+    """A test of objects against a selector written as for `kubectl --field-selector`."""
+    requirements = _FIELD_REQUIREMENT.findall(selector)
+
+    def equals(obj: Json, path: str, wanted: str) -> bool:
+        value = dig(obj, *path.split("."))
+        # The server compares a field that is not set as its zero.
+        return wanted in ("", "false", "0") if value is None else scalar_text(value) == re.sub(r"\\(.)", r"\1", wanted)
+
+    return lambda obj: all(equals(obj, path, wanted) != (operator == "!=") for path, operator, wanted in requirements)
 
 
 def _holds(requirement: re.Match[str], labels: Labels) -> bool:

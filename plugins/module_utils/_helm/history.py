@@ -98,7 +98,7 @@ class History(NamedTuple):
     @property
     def state(self) -> list[tuple[int, str]]:
         """Differs after any write to a record."""
-        return [(record.version, record.secret["metadata"]["resourceVersion"]) for record in self.records]
+        return [(record.version, record.secret["metadata"].get("resourceVersion", "")) for record in self.records]
 
     def numbered(self, version: int) -> Record | None:
         return next((record for record in self.records if record.version == version), None)
@@ -147,6 +147,11 @@ def as_secret(release: Json, labels: Json) -> Json:
 
 def with_info(release: Json, **info: str) -> Json:
     return {**release, "info": {**release["info"], **info}}
+
+
+def description_of(release: Json) -> str:
+    """As Helm words it, without the origin that we add in brackets."""
+    return str(release["info"].get("description")).partition(" (")[0]
 
 
 def chart_label(release: Json) -> str:

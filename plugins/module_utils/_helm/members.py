@@ -9,7 +9,7 @@ from .._cluster.resources import Resource
 from .._core.errors import KubeplanError
 from .._core.objects import Ref, namespace_ref, split_api_version, wave_in
 from .._core.paths import printable
-from .._core.values import ABSENT, Json, dig
+from .._core.values import Json, dig
 from .._deletion.guards.keep_policy import KEEP_POLICY
 from .._model.manifest import Manifest
 from .._model.plan import Plan
@@ -23,11 +23,11 @@ class Members:
     def __init__(self, namespace: str, name: str, stored: Sequence[Contents], uninstalling: bool) -> None:
         self._release = (namespace, name)
         self._uninstalling = uninstalling
+        self.warnings: list[str] = []
         self._bodies = {self._ref_of(document.body): document.body for each in stored for document in each.objects}
 
-    def open(self, context: Context, _manifests: Sequence[Manifest]) -> None:
-        if not self._uninstalling:
-            context.in_use.add(namespace_ref(self._release[0]))
+    def open(self, context: Context, _manifests: Sequence[Manifest]) -> Context:
+        return context if self._uninstalling else context.knowing(in_use=frozenset([namespace_ref(self._release[0])]))
 
     def is_member(self, live: Json) -> bool:
         return release_of(live) == self._release
@@ -37,21 +37,20 @@ class Members:
 
     def departed(self, context: Context, declared: set[Ref]) -> list[Manifest]:
         # An object that has become a hook is replaced as one.
-        staying = set(map(self._placed, declared if self._uninstalling else {*declared, *context.inputs}))
+        staying = set(map(self._placed, declared if self._uninstalling else {*declared, *context.facts.inputs}))
         wanted = list(self._served(context, [ref for ref in self._bodies if ref.name and ref not in staying], staying))
         readings, found = read_objects(context.cluster, [(kind, ref) for kind, ref, _body in wanted]), []
         for resource, ref, body in wanted:
-            planned = context.remembered(ref) if context.whole_run_previewed else ABSENT
-            live = readings[ref] if planned is ABSENT else planned
+            live = readings[ref]
             if isinstance(live, KubeplanError):
                 raise KubeplanError(f"{ref} has left the release, and cannot be read: {live}", **live.details)
             if live and _is_kept(body) and not _is_kept(live):
-                context.warnings.append(f"{ref} is kept: the chart gave it {KEEP_POLICY}: keep.")
+                self.warnings.append(f"{ref} is kept: the chart gave it {KEEP_POLICY}: keep.")
             elif live:
                 found.append(Manifest(resource, ref, live, wave=wave_in(live)))
         return found
 
-    def strangers(self, plan: Plan) -> Iterator[KubeplanError]:
+    def ownership_conflicts(self, plan: Plan) -> Iterator[KubeplanError]:
         """An error for each existing object that the plan would take from another owner."""
         for step in plan.steps:
             if not step.live or step.hook or step.removes or step.manifest.traits.prerequisite:

@@ -16,10 +16,10 @@ from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from .._cluster.answers import ApiError
+from .._cluster.client import Cluster
 from .._cluster.resources import Resource
 from .._core.errors import KubeplanError
-from .._core.objects import Ref, ref_of
-from .._core.values import ABSENT, Json
+from .._core.values import Json
 
 _OBJECTS = re.compile(
     r"/(?:api|apis/(?P<group>[^/]+))/(?P<version>[^/]+)"
@@ -29,21 +29,15 @@ _NOT_FOUND = ApiError(404, {"reason": "NotFound", "message": "not found"})
 
 
 class ClusterView:
-    """Answers helm's requests. `planned` gives a kind's objects as earlier previews left them, None if deleted."""
+    """Answers helm's requests."""
 
-    def __init__(
-        self,
-        read: Callable[[str, Json], Json],
-        kinds: Sequence[Resource],
-        planned: Callable[[tuple[str, str]], dict[Ref, Json | None]],
-    ) -> None:
-        self._read = read
-        self._planned = planned
+    def __init__(self, cluster: Cluster, kinds: Sequence[Resource]) -> None:
+        self._cluster = cluster
         self._kinds: dict[str, dict[str, dict[str, Resource]]] = {}
         for kind in kinds:
             self._kinds.setdefault(kind.group, {}).setdefault(kind.version, {})[kind.plural] = kind
         # Both renders get the same answers, so that what differs between them is the chart's own doing.
-        self._answers: dict[str, Json] = {}
+        self._answers: dict[object, Any] = {}
         self.secrets_read: list[Json] = []
 
     def answer(self, target: str, accepted: str, blind: bool) -> Json:
@@ -52,7 +46,7 @@ class ClusterView:
         if address.path in ("/api", "/apis"):
             return self._groups(address.path == "/api", "v2" if "v=v2;" in accepted else "v2beta1")
         if address.path == "/version":
-            return self._once(address.path, {})
+            return self._once(address.path, lambda: self._cluster.read(address.path))
         found = _OBJECTS.fullmatch(address.path)
         kinds = found and self._kinds.get(found["group"] or "", {}).get(found["version"])
         if found and kinds and not found["plural"]:
@@ -66,28 +60,25 @@ class ClusterView:
             self.secrets_read += [answer] if name else answer["items"]
         return answer
 
-    def _once(self, path: str, query: Json) -> Json:
-        if path not in self._answers:
-            self._answers.setdefault(path, self._read(path, query))
-        return self._answers[path]
+    def _once(self, question: object, read: Callable[[], Any]) -> Any:
+        if question not in self._answers:
+            self._answers.setdefault(question, read())
+        return self._answers[question]
 
     def _object(self, kind: Resource, namespace: str, name: str) -> Json:
-        planned = self._planned(kind.group_kind).get(Ref(*kind.group_kind, namespace, name), ABSENT)
-        if planned is None:
-            raise _NOT_FOUND
-        return self._once(kind.url(namespace, name), {}) if planned is ABSENT else planned
+        if found := self._once((kind, namespace, name), lambda: self._cluster.get(kind, namespace, name)):
+            return found
+        raise _NOT_FOUND
 
     def _list(self, kind: Resource, namespace: str, query: str) -> Json:
-        identity = {"apiVersion": kind.api_version, "kind": kind.kind}
+        labels = dict(parse_qsl(query)).get("labelSelector", "")
         try:
-            live = [{**identity, **item} for item in self._once(kind.url(namespace), dict(parse_qsl(query)))["items"]]
+            items = self._once((kind, namespace, "", labels), lambda: list(self._cluster.list(kind, namespace, labels)))
         except ApiError as error:
             if error.status != 404:
                 raise
-            live = []
-        items = sorted({**{ref_of(item): item for item in live}, **self._planned(kind.group_kind)}.items())
-        seen = [item for ref, item in items if item and namespace in ("", ref.namespace)]
-        return {**identity, "kind": f"{kind.kind}List", "metadata": {}, "items": seen}
+            items = []
+        return {"apiVersion": kind.api_version, "kind": f"{kind.kind}List", "metadata": {}, "items": items}
 
     def _groups(self, core: bool, form: str) -> Json:
         def entry(kind: Resource) -> Json:

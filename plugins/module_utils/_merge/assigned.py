@@ -48,6 +48,11 @@ def with_invented_as(ref: Ref, answer: Json, known: list[Json], stand_in: object
     return _replaced(ref, answer, known, lambda value, real: value not in real, stand_in)
 
 
+def without_unknown_values(ref: Ref, obj: Json) -> Json:
+    """A planned object as the server can be asked about it."""
+    return _replaced(ref, obj, [], lambda value, _none: value in (KNOWN_AFTER_APPLY, [KNOWN_AFTER_APPLY]), ABSENT)
+
+
 def _places(obj: Json) -> list[tuple[Any, Any]]:
     return [place for pattern in _SERVICE_FIELDS for place in find(obj, pattern)]
 

@@ -48,10 +48,12 @@ def reconcile(
 ) -> Reconciliation:
     """`settled` fields are left alone, as ignored ones are."""
     options = owners.options
-    sweep = Sweep(owners.shape, owners.ours and not options.keep_undeclared, take_remnants, owners.is_default)
-    shared = not (owners.was_ours or options.adopt or options.server_side_apply)
-    pass_over = Reconciliation(sweep, options.conflicts == "yield", options.conflicts_with_anyone, shared)
-    return pass_over.run(owners.content, declared, owners.claims, options.ignore_fields + settled)
+    sweep = Sweep(owners.shape, owners.ours and not options.ownership.keep_undeclared, take_remnants, owners.is_default)
+    shared = not (owners.was_ours or options.ownership.adopt or options.ownership.server_side_apply)
+    pass_over = Reconciliation(
+        sweep, options.ownership.conflicts == "yield", options.ownership.conflicts_with_anyone, shared
+    )
+    return pass_over.run(owners.content, declared, owners.claims, options.ownership.ignore_fields + settled)
 
 
 def build_target(
@@ -63,7 +65,7 @@ def build_target(
     settled: tuple[Path, ...] = (),
 ) -> Target:
     options = owners.options
-    if options.mode is Mode.MANAGED:
+    if options.ownership.mode is Mode.MANAGED:
         reconciliation = reconcile(owners, declared, take_remnants, settled)
         if reconciliation.duplicates:
             problem = "{} is listed twice. Remove one."
@@ -71,23 +73,23 @@ def build_target(
                 [manifest.error(problem.format(format_path(p[-1:])), p[:-1]) for p in reconciliation.duplicates]
             )
         return Target(reconciliation.target, reconciliation)
-    if options.mode is Mode.JSON_PATCH:
+    if options.ownership.mode is Mode.JSON_PATCH:
         try:
-            patched = content(json_patched(live, options.json_patch), manifest.resource.has_status)
+            patched = content(json_patched(live, options.ownership.json_patch), manifest.resource.has_status)
         except KubeplanError as error:
             raise manifest.error(str(error)) from None
         if problems := [manifest.error(problem, path) for path, problem in text_map_problems(patched)]:
             raise combine(problems)
         return Target(as_stored(patched))
-    declared = graft(declared, owners.content, options.ignore_fields)
-    if options.mode is Mode.OVERWRITE:
+    declared = graft(declared, owners.content, options.ownership.ignore_fields)
+    if options.ownership.mode is Mode.OVERWRITE:
         return Target(overwritten(owners.content, declared))
     return _merged(manifest, owners, declared)
 
 
 def _merged(manifest: Manifest, owners: Ownership, patch: Json) -> Target:
     plain = json_merge(owners.content, patch)
-    merge_types = owners.options.merge_types
+    merge_types = owners.options.ownership.merge_types
     if merge_types[:1] == ("merge",) or same(plain, owners.content):
         return Target(plain)
     estimate = keyed_merge(owners.content, patch, owners.claims, owners.shape)

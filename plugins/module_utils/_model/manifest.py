@@ -52,7 +52,7 @@ class Manifest:
             container[position] = KNOWN_AFTER_APPLY
         return copy
 
-    def blurred(self, changes: list[Change]) -> list[Change]:
+    def with_unknown_changes(self, changes: list[Change]) -> list[Change]:
         """Changes towards this manifest, with that stand-in for their new values."""
         if not self.traits.unknown:
             return changes

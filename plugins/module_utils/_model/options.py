@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from .._cluster.writes import Author
 from .._core.paths import Path
 from .._core.values import Json
+
+
+class DesiredState(enum.Enum):
+    PRESENT = "present"
+    PATCHED = "patched"
+    ABSENT = "absent"
+    RELEASED = "released"
 
 
 class Mode(enum.Enum):
@@ -28,10 +35,8 @@ class Validation:
 
 
 @dataclass(frozen=True)
-class Options:
-    state: str = "present"
-    mode: Mode = Mode.MANAGED
-    check_mode: bool = False
+class InputOptions:
+    """What completes, alters and filters the manifests."""
 
     api_version: str | None = None
     kind: str | None = None
@@ -42,8 +47,15 @@ class Options:
     append_hash: bool = False
     label_selectors: tuple[str, ...] = ()
     validation: Validation | None = None
-    continue_on_error: bool = False
 
+
+@dataclass(frozen=True)
+class OwnershipOptions:
+    """Which fields of an object the task sets and removes, and how it marks the object."""
+
+    mode: Mode = Mode.MANAGED
+    merge_types: tuple[str, ...] = ()
+    json_patch: tuple[Json, ...] = ()
     field_manager: str = "kubeplan"
     adopt: bool = False
     keep_undeclared: bool = False
@@ -57,54 +69,81 @@ class Options:
     marks_new_objects: bool = True
     # The task says `apply: true`, so it may undo what an earlier task of the run declared.
     supersedes: bool = False
-    on_immutable: str = "fail"
-    merge_types: tuple[str, ...] = ()
-    json_patch: tuple[Json, ...] = ()
-    # Skips the dry runs of unchanged objects, and of a new object that is a task's only write.
-    fast_path: bool = True
-
-    bundle: str | None = None
     # The ApplySet ids that count as the bundle's. New members get the first.
     bundle_ids: tuple[str, ...] = ()
+    helm_release: bool = False
+
+
+@dataclass(frozen=True)
+class DeletionOptions:
+    """What the task may delete, and how."""
+
+    bundle: str | None = None
     # Another item of the task's loop has the same bundle.
     repeats_bundle: bool = False
-    # What later tasks of the run declare, as (kind in lower case, namespace as given, name). Slow, the first time.
-    declared_later: Callable[[], Collection[tuple[str, str, str]]] = frozenset
-    helm_release: bool = False
     prune: bool = False
     prune_data: bool = False
+    on_immutable: str = "fail"
     # Objects to delete are picked on the cluster, not named: "all" by delete_all, "selected" by label_selectors alone.
     delete_all: str | None = None
     delete_options: Mapping[str, Any] = field(default_factory=dict)
-    expect_plan: tuple[str, ...] | None = None
 
+
+@dataclass(frozen=True)
+class ReviewOptions:
+    expect_plan: tuple[str, ...] | None = None
     # A rule or a reviewed report may refuse the plan, which must therefore be complete before any write.
     reviewed: bool = False
     skips_unreadable: bool = False
 
+
+@dataclass(frozen=True)
+class RolloutOptions:
+    continue_on_error: bool = False
     rolls_back: bool = False
     lock_timeout: int = 300
     restart_on_change: bool = False
-    wait: bool = False
-    wait_timeout: int = 120
-    wait_sleep: int = 5
-    wait_condition: Json | None = None
+    # Skips the dry runs of unchanged objects, and of a new object that is a task's only write.
+    fast_path: bool = True
+
+
+@dataclass(frozen=True)
+class WaitOptions:
+    enabled: bool = False
+    timeout: int = 120
+    sleep: int = 5
+    condition: Json | None = None
+    # As the task gives them.
+    rules: tuple[Json, ...] = ()
+
+
+@dataclass(frozen=True)
+class Options:
+    state: DesiredState = DesiredState.PRESENT
+    check_mode: bool = False
+    input: InputOptions = field(default_factory=InputOptions)
+    ownership: OwnershipOptions = field(default_factory=OwnershipOptions)
+    deletion: DeletionOptions = field(default_factory=DeletionOptions)
+    review: ReviewOptions = field(default_factory=ReviewOptions)
+    rollout: RolloutOptions = field(default_factory=RolloutOptions)
+    waiting: WaitOptions = field(default_factory=WaitOptions)
 
     @property
     def lets_go(self) -> bool:
         """Whether the input only names objects, which are to be deleted or released."""
-        return self.state in ("absent", "released")
+        return self.state in (DesiredState.ABSENT, DesiredState.RELEASED)
 
     @property
     def author(self) -> Author:
-        return Author(self.writer, self.strict_fields, applies=self.mode is Mode.MANAGED)
+        return Author(self.writer, self.strict_fields, applies=self.ownership.mode is Mode.MANAGED)
 
     @property
     def writer(self) -> str:
         """The field manager of this task's writes."""
-        return f"{self.field_manager}-patch" if self.state == "patched" else self.field_manager
+        manager = self.ownership.field_manager
+        return f"{manager}-patch" if self.state is DesiredState.PATCHED else manager
 
     @property
     def strict_fields(self) -> bool:
         """Whether an unknown field is an error. kubernetes.core's merge only warns of one."""
-        return self.state == "patched" or not self.merge_types
+        return self.state is DesiredState.PATCHED or not self.ownership.merge_types

@@ -76,7 +76,7 @@ class Operation(Protocol):
     """What a step does in place of writing a manifest, such as an eviction or a command."""
 
     def perform(self, writes: Writes, progress: Callable[[str], None]) -> Json | None:
-        """Returns the step's result, or raises KubeplanError. A preview never calls it."""
+        """The step's result, or None if there turned out to be nothing to do. A preview never calls it."""
 
 
 # Steps are told apart by identity: one hook can stand in a plan twice.

@@ -70,12 +70,13 @@ class Ownership:
         self.shape = shape
         self.options = options
         self.entries = entries
-        self.was_ours = is_ours(live, options.field_manager)
-        self.ours = self.was_ours or options.adopt or options.helm_release
-        adopted = self.was_ours or (options.helm_release and not options.adopt)
+        self.was_ours = is_ours(live, options.ownership.field_manager)
+        self.ours = self.was_ours or options.ownership.adopt or options.ownership.helm_release
+        adopted = self.was_ours or (options.ownership.helm_release and not options.ownership.adopt)
         with_helm = not self.ours and in_helm_release(live)
         self._managers = [
-            classify(entry, options.field_manager, options.hand_managers, with_helm, adopted) for entry in entries
+            classify(entry, options.ownership.field_manager, options.ownership.hand_managers, with_helm, adopted)
+            for entry in entries
         ]
         self.claims = Claims(zip(self._managers, map(self._tree, self.entries)))
 
@@ -125,7 +126,7 @@ class Ownership:
                 others.append({**entry, "fieldsV1": rest})
         if not any_released and self._is_recorded(ours, fields):
             return None
-        mine = [new_entry(self.options.field_manager, "Apply", self.content, fields)] if fields else []
+        mine = [new_entry(self.options.ownership.field_manager, "Apply", self.content, fields)] if fields else []
         # An empty list would switch tracking off for the object.
         return mine + others or None
 

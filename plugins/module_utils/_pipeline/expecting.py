@@ -26,7 +26,8 @@ _WRITING = "writing"
 
 
 class ExpectedReport:
-    def __init__(self, given: Json) -> None:
+    def __init__(self, given: Json, whole_run_previewed: bool) -> None:
+        self._whole_run_previewed = whole_run_previewed
         self._report: Json = given["report"]
         self._name = self._report["name"]
         self._machine = given.get("machine", "")
@@ -35,9 +36,9 @@ class ExpectedReport:
 
     def hold(self, context: Context, plan: Plan, plan_id: str, data: Callable[[], Json]) -> list[str]:
         """Raises what differs from the review, and returns warnings."""
-        server, memory = without_login(plan.server), context.memory
+        server, memory = without_login(plan.server), context.earlier
         tasks = [task for task in self._report["tasks"] if task["server"] == server]
-        approved = {*self._report.get("plan_ids", ()), *(task["plan_id"] for task in tasks)}
+        approved = {*self._report["plan_ids"], *(task["plan_id"] for task in tasks)}
         # A task under no_log does not tell its server.
         if not (tasks or any(task.get("hidden") for task in self._report["tasks"])):
             others = listed(task["server"] for task in self._report["tasks"] if task["server"]) or "no cluster"
@@ -49,12 +50,14 @@ class ExpectedReport:
             if not has_started and (done := differences.nearest_task({step.ref for step in plan.steps}, pending)):
                 memory.note_reviewed(done["plan_id"])
             return []
-        behind = {plan_id if plan_id in approved else self._same_as_listed(data(), pending), *memory.reviewed()}
+        if plan_id not in approved:
+            raise self._unreviewed(data(), pending)
+        behind = {plan_id, *memory.reviewed()}
         if has_started:
             return []
         warnings = self._check_cluster(context, server, pending, behind)
         # A task that is only previewed in a real run leaves the first write still to come.
-        if context.whole_run_previewed or not context.options.check_mode:
+        if self._whole_run_previewed or not context.options.check_mode:
             memory.note_reviewed(_WRITING)
             if self._run_folder:
                 # Under become, the folder may be another user's.
@@ -62,19 +65,11 @@ class ExpectedReport:
                     self._mark(server).touch()
         return warnings
 
-    def _same_as_listed(self, plan: Json, tasks: list[Json]) -> str:
-        """The id of the task whose list of changes approves this plan, as a report of the first release can."""
+    def _unreviewed(self, plan: Json, tasks: list[Json]) -> KubeplanError:
         refs, steps = map(differences.ref_of_entry, plan["objects"]), [entry.get("id") for entry in plan["objects"]]
         task = differences.nearest_task(set(refs), tasks, set(filter(None, steps)))
-        lines = list(differences.plan_differences(plan, task))
-        if task and not lines and "plan_ids" not in self._report:
-            if differences.shows_all_of(task):
-                return str(task["plan_id"])
-            lines = [
-                "The report was made by an earlier version, whose ids do not cover deletions and sensitive values."
-            ]
-        heading = f"This task's plan is not the one in {self._name}."
-        raise _refusal(heading, lines or [differences.hidden_difference(plan)])
+        lines = list(differences.plan_differences(plan, task)) or [differences.hidden_difference(plan)]
+        return _refusal(f"This task's plan is not the one in {self._name}.", lines)
 
     def _check_cluster(self, context: Context, server: str, tasks: list[Json], behind: set[str]) -> list[str]:
         here = [task for task in tasks if task.get("machine", self._machine) == self._machine]
@@ -83,9 +78,9 @@ class ExpectedReport:
         for ref, (_task, entry) in ahead.items():
             # A kind that is not served has no objects.
             with suppress(UnknownKindError):
-                if context.cluster.discovery.served(ref.group_kind):
-                    wanted.append((context.cluster.discovery.resolve(ref.kind, entry["api_version"]), ref))
-        found = read_objects(context.cluster, wanted)
+                if context.cluster.stored.discovery.served(ref.group_kind):
+                    wanted.append((context.cluster.stored.discovery.resolve(ref.kind, entry["api_version"]), ref))
+        found = read_objects(context.cluster.stored, wanted)
         unread: list[Ref] = []
         lines: list[str] = []
         for ref, (task, entry) in ahead.items():

@@ -11,7 +11,7 @@ from .._model.outcome import Applied
 from .._model.plan import Plan
 from .._model.step import Step
 from .._report.hiding import with_values_hidden
-from .._report.outline import subject
+from .._report.outline import has_something_to_show, subject
 from .._report.plan_data import plan_data, with_new_schemas
 from .._report.shortening import shortened, size, skeleton
 from .._report.text import MOST_CHARACTERS, plan_text
@@ -65,7 +65,9 @@ class Presenter:
         """With `plan`, and with `diff` unless the module has made its own."""
         result = {**result, "plan": self.data(applied, plan_id)}
         if self._diff and "diff" not in result:
-            result["diff"] = {"prepared": self.text(applied.plan, result["plan"])} if applied.plan.changed else {}
+            result["diff"] = (
+                {"prepared": self.text(applied.plan, result["plan"])} if has_something_to_show(result["plan"]) else {}
+            )
         return result
 
     def finished(self, result: Json, said: Sequence[str]) -> Json:

@@ -28,7 +28,7 @@ class Reviewer:
         self._approved = params["expect_plan"]
         # The action plugin has read the report on the controller.
         given = params.get("_review") or {"report": expected_report(params, run.environ)}
-        self._expected = ExpectedReport(given) if given["report"] else None
+        self._expected = ExpectedReport(given, run.whole_run_previewed) if given["report"] else None
         self.warnings: list[str] = []
         if self._expected or run.check_mode:
             return
@@ -39,7 +39,11 @@ class Reviewer:
 
     def bind(self, options: Options) -> Options:
         """A report binds the run as `expect_plan` does, also for a step that is planned again in mid-run."""
-        return replace(options, expect_plan=options.expect_plan or (), reviewed=True) if self._expected else options
+        if not self._expected:
+            return options
+        return replace(
+            options, review=replace(options.review, expect_plan=options.review.expect_plan or (), reviewed=True)
+        )
 
     def refusal(self, context: Context, plan: Plan, plan_id: str) -> KubeplanError | None:
         """What fails the task with its plan. A plan that was reviewed is not shown again: that refusal is raised."""

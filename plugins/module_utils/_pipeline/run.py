@@ -8,9 +8,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from .._cluster.client import Cluster, connect
+from .._cluster.planned import PlannedCluster
 from .._core.errors import KubeplanError
 from .._core.values import Json
-from .recall import Recall
+from .memory import Previewed, RunMemory
 
 
 @dataclass
@@ -26,13 +27,23 @@ class Run:
     repeats_bundle: bool = False
     # What later tasks of the run declare, as far as that can be seen. Asked only once there is something to prune.
     declared_later: Callable[[], Collection[tuple[str, str, str]]] = frozenset
-    # The run's memory as earlier tasks left it, the key that seals secrets in it, and what this task adds.
-    recall: Recall = field(default_factory=lambda: Recall(lambda _server: ()))
-    memory_key: str = ""
-    new_memory: list[str] = field(default_factory=list)
+    # The commit that the playbook runs from. Asked only for a change that is recorded.
+    commit: Callable[[], str] = str
+    memory: RunMemory = field(default_factory=RunMemory)
+    # The task has read a cluster on which earlier tasks have planned changes.
+    saw_plans: bool = False
 
-    def connect(self, params: Json) -> Cluster:
-        return connect(params, self.environ)
+    def connect(self, params: Json) -> PlannedCluster:
+        """For a task that only reads."""
+        return self.planned_cluster(connect(params, self.environ))
+
+    def planned_cluster(self, stored: Cluster) -> PlannedCluster:
+        """A task that really runs sees the real cluster, whatever was previewed before it."""
+        if not self.check_mode:
+            return PlannedCluster(stored)
+        cluster = PlannedCluster(stored, Previewed(self.memory.of_cluster(stored.settings), self.whole_run_previewed))
+        self.saw_plans |= self.whole_run_previewed and cluster.has_plans
+        return cluster
 
 
 # A task takes validated options and returns Ansible's result, with `failed`, `msg` and `warnings` where due.

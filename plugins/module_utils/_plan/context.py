@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from .._cluster.client import Cluster
+from .._cluster.planned import PlannedCluster
 from .._cluster.resources import Resource
-from .._core.objects import NAMESPACE, Ref, content, namespace_ref
+from .._core.objects import Ref, content, namespace_ref
 from .._core.sensitive import Secrets
 from .._core.values import ABSENT, Json
 from .._deletion.dependents import Finder
@@ -21,55 +20,54 @@ from .._ownership.owners import Ownership
 from .._ownership.shapes import SchemaNeeded, Shape
 from .._schema.defaults import without_defaults
 from .._schema.resolve import schema_from_crd
+from .earlier_tasks import EarlierTasks
+from .facts import POLICY_KINDS, Facts
 from .membership import Membership
-from .memory import RunMemory
-
-# What decides whether a namespace admits an object.
-POLICY_KINDS = (NAMESPACE, ("", "ResourceQuota"), ("", "LimitRange"))
 
 _Result = TypeVar("_Result")
 
 
-@dataclass
-class Context:
-    """Good for one plan. Its cluster can read and dry-run, and no more."""
+class _Cache:
+    """What is dear to find out, for all the passes over one input."""
 
-    cluster: Cluster
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.finder: Finder | None = None
+        # By the CRD's identity in memory, which the entry keeps alive.
+        self.schemas: dict[tuple[int, str], tuple[Json, Json | None]] = {}
+        self.needing_schema: set[Resource] = set()
+
+
+@dataclass(frozen=True)
+class Context:
+    """Its cluster can read and dry-run, and no more. Each pass over the input gets a new one, with more facts."""
+
+    cluster: PlannedCluster
     options: Options
     secrets: Secrets = field(default_factory=Secrets)
-    memory: RunMemory = field(default_factory=RunMemory)
-    # The whole run is a preview, so a task sees objects as earlier tasks would have left them. When only some
-    # tasks are previews, their objects count as dependencies and no more, since they will not come to be.
-    whole_run_previewed: bool = False
+    earlier: EarlierTasks = field(default_factory=EarlierTasks)
+    # What later tasks of the run declare, as (kind in lower case, namespace as given, name). Slow, the first time.
+    declared_later: Callable[[], Collection[tuple[str, str, str]]] = frozenset
     membership: Membership | None = None
+    facts: Facts = field(default_factory=Facts)
+    _cache: _Cache = field(default_factory=_Cache)
 
-    inputs: dict[Ref, Manifest] = field(default_factory=dict)
-    # The input is one object, counting those that could not be read or resolved.
-    is_lone: bool = False
-    # Objects of the input that this task makes anew, and the CRDs that it makes or changes.
-    creating: set[Ref] = field(default_factory=set)
-    changing_crds: dict[Ref, Json] = field(default_factory=dict)
-    # The namespaces whose labels, quotas or limits this task changes.
-    changing_policies: set[str] = field(default_factory=set)
-    # What this task deletes or unmarks, and the Namespaces and CRDs that it still needs.
-    deleting: set[Ref] = field(default_factory=set)
-    in_use: set[Ref] = field(default_factory=set)
-    warnings: list[str] = field(default_factory=list)
+    def knowing(self, **facts: Any) -> Context:
+        return replace(self, facts=replace(self.facts, **facts))
 
-    def __post_init__(self) -> None:
-        self.dependents = Finder(self.cluster)
-        # What this task creates or changes, as far as it has been planned.
-        self.changing: set[Ref] = set()
-        self._planned_schemas: dict[Resource, Json | None] = {}
-        self._needing_schema: set[Resource] = set()
-        self._lock = threading.Lock()
+    def in_mid_run(self) -> Context:
+        """What was only planned exists by now, and nothing that was read before the first write can be relied on."""
+        return replace(self, cluster=self.cluster.settled(), facts=self.facts.in_mid_run(), _cache=_Cache())
 
-    def remembered(self, ref: Ref) -> Any:
-        return self.memory.planned(ref) if self.options.check_mode else ABSENT
+    @property
+    def dependents(self) -> Finder:
+        with self._cache.lock:
+            self._cache.finder = self._cache.finder or Finder(self.cluster)
+            return self._cache.finder
 
     def is_pending(self, ref: Ref) -> bool:
-        """Whether the object is only planned, by this task or by a previewed one before it."""
-        return ref in self.creating or (self.options.check_mode and self.memory.is_planned_only(ref))
+        """Whether the object is only planned, by this input or by one before it."""
+        return ref in self.facts.creating or self.cluster.is_planned_only(ref)
 
     def awaits_namespace_or_crd(self, manifest: Manifest) -> bool:
         """Whether the object's Namespace or CRD is only planned, so that the object cannot exist yet."""
@@ -79,36 +77,30 @@ class Context:
         )
 
     def changes_policy_of(self, namespace: str) -> bool:
-        return namespace in self.changing_policies or (
-            self.options.check_mode and namespace in self._previewed_policies
-        )
-
-    @cached_property
-    def _previewed_policies(self) -> set[str]:
-        return {ref.namespace or ref.name for kind in POLICY_KINDS for ref in self.memory.planned_refs(kind)}
+        earlier = (ref for kind in POLICY_KINDS for ref in self.cluster.planned_refs(kind))
+        return namespace in self.facts.changing_policies or any(namespace == (r.namespace or r.name) for r in earlier)
 
     def planned_schema(self, resource: Resource) -> Json | None:
         """The kind's schema, if a CRD that is not on the cluster in that form will define it."""
         if resource.built_in:
             return None
-        with self._lock:
-            if resource not in self._planned_schemas:
-                crd = self.changing_crds.get(resource.crd_ref) or self.remembered(resource.crd_ref)
-                known = isinstance(crd, dict)
-                self._planned_schemas[resource] = schema_from_crd(crd, resource.version) if known else None
-            return self._planned_schemas[resource]
+        with self._cache.lock:
+            crd = self.facts.changing_crds.get(resource.crd_ref) or self.cluster.planned_object(resource.crd_ref)
+            if crd and (id(crd), resource.version) not in self._cache.schemas:
+                self._cache.schemas[id(crd), resource.version] = crd, schema_from_crd(crd, resource.version)
+            return self._cache.schemas[id(crd), resource.version][1] if crd else None
 
     def schema(self, resource: Resource) -> Json | None:
         return self.planned_schema(resource) or self.cluster.schemas.get(resource)
 
     def shape(self, resource: Resource) -> Shape:
-        return Shape(resource.built_in, self.schema(resource) if resource in self._needing_schema else ABSENT)
+        return Shape(resource.built_in, self.schema(resource) if resource in self._cache.needing_schema else ABSENT)
 
     def with_schema_if_needed(self, resource: Resource, work: Callable[[], _Result]) -> _Result:
         try:
             return work()
         except SchemaNeeded:
-            self._needing_schema.add(resource)
+            self._cache.needing_schema.add(resource)
             return work()
 
     def ownership(self, resource: Resource, live: Json) -> Ownership:

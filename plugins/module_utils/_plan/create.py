@@ -15,7 +15,7 @@ from .._model.options import Mode
 from .._model.step import Action, Step, Verified
 from .._ownership.claims import Claims
 from .._ownership.marks import marked
-from .._ownership.owners import key_trees, new_entry, stored_entries
+from .._ownership.owners import key_trees, new_entry
 from .context import Context
 from .verify.local_checks import check_locally
 from .verify.refusals import explain, unverified_warnings, waits_for_the_plan
@@ -25,7 +25,7 @@ _STAND_IN_NAMESPACE = "default"
 
 
 def new_object(context: Context, manifest: Manifest) -> Json:
-    body = clone(manifest.body, keep_nulls=False) if context.options.mode is Mode.MERGE else manifest.body
+    body = clone(manifest.body, keep_nulls=False) if context.options.ownership.mode is Mode.MERGE else manifest.body
     if not manifest.ref.name:
         return body  # A review's metadata must stay empty.
     # A hook is not managed: it is run, and no bundle or release holds it.
@@ -53,7 +53,7 @@ def plan_create(context: Context, manifest: Manifest, name_is_taken: bool = Fals
         step = _dry_run(context, step, body, name_is_taken)
     if not step.expected:
         fields = all_fields(body, context.shape(manifest.resource))
-        entry = new_entry(context.options.field_manager, "Apply", body, fields)
+        entry = new_entry(context.options.ownership.field_manager, "Apply", body, fields)
         step = replace(step, expected=with_metadata(body, managedFields=[entry]))
     return described(context, step, step.expected or {})
 
@@ -78,8 +78,10 @@ def _is_its_own_check(context: Context) -> bool:
     """If a new object is a task's only write, the server's refusal of it leaves nothing half done."""
     options = context.options
     # A plan that needs approval may have to be shown before any write.
-    only_writes = not (options.check_mode or options.reviewed or context.membership) and options.expect_plan is None
-    return options.fast_path and only_writes and context.is_lone
+    only_writes = (
+        not (options.check_mode or options.review.reviewed or context.membership) and options.review.expect_plan is None
+    )
+    return options.rollout.fast_path and only_writes and context.facts.is_lone
 
 
 def _dry_run(context: Context, step: Step, body: Json, name_is_taken: bool) -> Step:
@@ -115,6 +117,6 @@ def _checked_elsewhere(context: Context, step: Step, body: Json) -> Step:
             if error.is_bad_input and not error.is_from_admission and "already allocated" not in error.message:
                 raise explain(context, manifest, error) from None
         else:
-            expected = with_metadata(body, managedFields=stored_entries(answer))
+            expected = with_metadata(answer, namespace=manifest.ref.namespace)
             return replace(step, expected=expected, verified=Verified.SCHEMA)
     return replace(step, verified=check_locally(context, manifest, body))

@@ -11,9 +11,10 @@ from .._core.values import Json, dig, without
 from .._deletion.candidate import Answer, Candidate, Objection
 from .._deletion.gate import objection_to
 from .._model.manifest import Manifest
+from .._model.options import DesiredState
 from .._model.step import Action, Cause, Deletion, Step, Verified
 from .context import Context
-from .release import plan_disown
+from .disown import plan_disown
 from .verify.refusals import explain
 
 
@@ -26,11 +27,15 @@ def plan_delete(context: Context, manifest: Manifest, live: Json | None, cause: 
     if isinstance(deletion, Objection):
         if deletion.answer is Answer.DISOWN:
             return plan_disown(manifest, live, deletion.reason)
-        why = "is not in the input, but is kept" if cause is Cause.PRUNE and options.state == "present" else "is kept"
+        why = (
+            "is not in the input, but is kept"
+            if cause is Cause.PRUNE and options.state is DesiredState.PRESENT
+            else "is kept"
+        )
         warnings = (f"{manifest.ref} {why}: {deletion.reason}",) if deletion.reason else ()
         return Step(manifest, live=live, expected=live, warnings=warnings)
     if is_terminating(live) and not _shortens_grace(deletion, live):
-        unawaited = not options.wait or options.check_mode
+        unawaited = not options.waiting.enabled or options.check_mode
         warnings = (f"{manifest.ref} is still being deleted{held_by(live)}.",) if unawaited else ()
         return replace(step, expected=live, note="being deleted", warnings=warnings)
     state = context.secrets.learn_and_hide(without_counters(content(live, manifest.resource.has_status)))
@@ -40,7 +45,7 @@ def plan_delete(context: Context, manifest: Manifest, live: Json | None, cause: 
 def ask_gate(context: Context, manifest: Manifest, live: Json, cause: Cause) -> Deletion | Objection:
     """Raises the gate's refusal. Background, unlike some kinds' own default, takes a Job's Pods along."""
     ref, options, membership = manifest.ref, context.options, context.membership
-    given = options.delete_options if options.state == "absent" else {}
+    given = options.deletion.delete_options if options.state is DesiredState.ABSENT else {}
     # The uid keeps a namesake that appears meanwhile safe.
     preconditions = {"uid": live["metadata"].get("uid"), **given.get("preconditions", {})}
     propagation = manifest.propagation if cause in (Cause.REPLACE, Cause.HOOK) else "Background"
@@ -52,8 +57,8 @@ def ask_gate(context: Context, manifest: Manifest, live: Json, cause: Cause) -> 
         options,
         is_member=membership is None or membership.is_member(live),
         is_ours=membership is None or membership.is_ours(live),
-        in_use=ref in context.in_use,
-        declared_earlier=bool(context.memory.declarations(ref, options.field_manager)),
+        in_use=ref in context.facts.in_use,
+        declared_earlier=bool(context.earlier.declarations(ref, options.ownership.field_manager)),
         declared_later=cause is Cause.PRUNE and _is_declared_later(context, manifest),
     )
     # Listing a Namespace's content takes many requests, and can only add objections.
@@ -64,7 +69,7 @@ def ask_gate(context: Context, manifest: Manifest, live: Json, cause: Cause) -> 
     objection = objection_to(replace(candidate, dependents=dependents, unlisted=found.unlisted))
     if objection and objection.answer is Answer.REFUSE:
         raise manifest.error(objection.reason)
-    takes = {ref_of(obj) for obj in dependents if not _is_a_record(obj)} | _planned_inside(context, ref)
+    takes = {ref_of(obj) for obj in dependents if not _is_a_record(obj)}
     return objection or Deletion(cause, request, tuple(sorted(takes, key=lambda r: (r.group_kind != CLAIM, r))))
 
 
@@ -80,10 +85,10 @@ def with_deletion(context: Context, step: Step, deletion: Deletion, lost: object
     """The step with its deletion, dry-run. An approval of it covers what is `lost`."""
     ref = step.ref
     # A preview cannot know the uid of an earlier task's work, and that task's approval has covered its content.
-    identity = None if context.memory.was_changed(ref) else [dig(step.live, "metadata", "uid"), lost]
+    identity = None if context.earlier.was_changed(ref) else [dig(step.live, "metadata", "uid"), lost]
     fingerprint = [step.fingerprint, identity, without(deletion.options, "preconditions"), deletion.takes]
     step = replace(step, deletion=deletion, fingerprint=fingerprint)
-    if context.options.check_mode and context.memory.is_planned_only(ref):
+    if context.cluster.is_planned_only(ref):
         return replace(step, verified=Verified.NONE) if step.action is Action.DELETE else step
     try:
         answer = context.cluster.dry_run.delete(step.resource, ref, deletion.options)
@@ -97,7 +102,7 @@ def with_deletion(context: Context, step: Step, deletion: Deletion, lost: object
 
 def _is_declared_later(context: Context, manifest: Manifest) -> bool:
     """Later tasks' input is not resolved, so a kind may have any of its names, and the namespace may be left out."""
-    ref, resource, later = manifest.ref, manifest.resource, context.options.declared_later()
+    ref, resource, later = manifest.ref, manifest.resource, context.declared_later()
     if not resource.namespaced:
         return any(name == ref.name and kind in _names_of(resource) for kind, _namespace, name in later)
     namespaces = (ref.namespace, "") if ref.namespace == context.cluster.settings.namespace else (ref.namespace,)
@@ -109,21 +114,13 @@ def _names_of(resource: Resource) -> tuple[str, ...]:
 
 
 def _goes_anyway(context: Context, ref: Ref) -> bool:
-    return ref in context.deleting or (context.whole_run_previewed and context.remembered(ref) is None)
+    return ref in context.facts.removing or ref in context.facts.records
 
 
 def _is_a_record(obj: Json) -> bool:
     """Of a bundle or a release. These come and go with writes that a preview does not make."""
     labels = obj["metadata"].get("labels") or {}
     return APPLYSET_ID in labels or labels.get("owner") == "helm"
-
-
-def _planned_inside(context: Context, ref: Ref) -> set[Ref]:
-    """What earlier tasks of a preview would have put in a Namespace."""
-    if not (context.whole_run_previewed and ref.kind == "Namespace"):
-        return set()
-    inside = (other for other in context.memory.planned_refs() if other.namespace == ref.name)
-    return {other for other in inside if context.memory.is_planned_only(other) and other not in context.deleting}
 
 
 def _shortens_grace(deletion: Deletion, live: Json) -> bool:

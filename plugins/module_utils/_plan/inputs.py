@@ -5,7 +5,6 @@ from __future__ import annotations
 import random
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 
 from .._cluster.discovery import UnknownKindError
 from .._cluster.resources import Resource, is_path_segment, resources_of_crd
@@ -18,22 +17,23 @@ from .._manifests.cleaning import cleaned, identity_problems, name_hash, text_ma
 from .._manifests.documents import Document
 from .._manifests.overrides import apply_overrides
 from .._model.manifest import Manifest
-from .._model.options import Mode, Options
+from .._model.options import DesiredState, Mode, Options
 from .._model.plan import Skipped
 from .context import Context
 
 _SUFFIX_LETTERS = "bcdfghjklmnpqrstvwxz2456789"
 
 
-def prepare(context: Context, documents: Sequence[Document]) -> tuple[list[Manifest], list[Skipped]]:
+def prepare(context: Context, documents: Sequence[Document]) -> tuple[list[Manifest], list[Skipped], list[str]]:
+    """The manifests, what is left out, and warnings."""
     options = context.options
     bodies = [document.body for document in documents]
-    if options.overrides:
+    if options.input.overrides:
         bodies = [_filled(clone(body), options) for body in bodies]
-        if errors := apply_overrides(bodies, options.overrides):
+        if errors := apply_overrides(bodies, options.input.overrides):
             raise combine(errors)
     # Under a merge, null removes a field. Otherwise it means "not declared".
-    bodies = [_filled(clone(body, keep_nulls=options.mode is Mode.MERGE), options) for body in bodies]
+    bodies = [_filled(clone(body, keep_nulls=options.ownership.mode is Mode.MERGE), options) for body in bodies]
     documents = [document._replace(body=body) for body, document in zip(bodies, documents)]
     preparer = _Preparer(context, documents)
     # One hook can run on several events.
@@ -48,7 +48,11 @@ def prepare(context: Context, documents: Sequence[Document]) -> tuple[list[Manif
             skipped.append(prepared)
         elif prepared.traits.hook:
             manifests[position] = prepared
-        elif options.merge_types and prepared.ref in manifests and manifests[prepared.ref].body == prepared.body:
+        elif (
+            options.ownership.merge_types
+            and prepared.ref in manifests
+            and manifests[prepared.ref].body == prepared.body
+        ):
             # Joined releases often repeat a Namespace, which kubernetes.core's merge lets pass.
             skipped.append(Skipped(position, prepared.ref, f"{prepared.ref} is listed twice."))
         elif first := manifests.get(prepared.ref):
@@ -56,18 +60,18 @@ def prepare(context: Context, documents: Sequence[Document]) -> tuple[list[Manif
             skipped.append(Skipped(position, prepared.ref, error=twice))
         else:
             manifests[prepared.ref] = prepared
-    return list(manifests.values()), skipped
+    return list(manifests.values()), skipped, preparer.warnings
 
 
 def _filled(body: Json, options: Options) -> Json:
-    if not body.get("kind") and options.kind:
-        body["kind"] = options.kind
+    if not body.get("kind") and options.input.kind:
+        body["kind"] = options.input.kind
     if body.get("metadata") is None:
         body["metadata"] = {}
     metadata = body["metadata"]
     if isinstance(metadata, dict):
-        given = {"name": options.name, "namespace": options.namespace}
-        given["generateName"] = None if metadata.get("name") else options.generate_name
+        given = {"name": options.input.name, "namespace": options.input.namespace}
+        given["generateName"] = None if metadata.get("name") else options.input.generate_name
         metadata.update({key: value for key, value in given.items() if value and metadata.get(key) in (None, "")})
     return body
 
@@ -80,9 +84,9 @@ class _Preparer:
     def __init__(self, context: Context, documents: Sequence[Document]) -> None:
         self._context = context
         self._options = context.options
-        self._selected = label_filter(self._options.label_selectors)
+        self._selected = label_filter(self._options.input.label_selectors)
         self._resources: dict[tuple[str, str | None], Resource] = {}
-        self._remembered_kinds = cache(self._read_remembered_kinds)
+        self.warnings: list[str] = []
         crds = [document.body for document in documents if document.body.get("kind") == CRD[1]]
         self._input_kinds = [resource for crd in crds for resource in resources_of_crd(crd)]
 
@@ -121,7 +125,7 @@ class _Preparer:
             metadata["namespace"] = self._context.cluster.settings.namespace
         key = (
             "name"
-            if metadata.get("name") or (self._options.state != "present" and not document.traits.hook)
+            if metadata.get("name") or (self._options.state is not DesiredState.PRESENT and not document.traits.hook)
             else "generateName"
         )
         if not metadata.get(key) and key == "generateName" and "get" not in resource.verbs:
@@ -129,7 +133,7 @@ class _Preparer:
             return Ref(*resource.group_kind, metadata.get("namespace", ""), "")
         if not metadata.get(key):
             self._refuse(document, [(("metadata", "name"), "missing. Set it in the manifest, or with name.")])
-        if self._options.append_hash and resource.group_kind in (SECRET, ("", "ConfigMap")):
+        if self._options.input.append_hash and resource.group_kind in (SECRET, ("", "ConfigMap")):
             metadata[key] += f"-{name_hash(document.body)}"
         unusable = [k for k in (key, "namespace") if k in metadata and not is_path_segment(metadata[k])]
         self._refuse(document, [(("metadata", k), "may not be '.' or '..', or hold '/' or '%'.") for k in unusable])
@@ -148,7 +152,7 @@ class _Preparer:
             try:
                 self._resources[key] = self._look_up(*key)
             except UnknownKindError as error:
-                if self._options.state != "present" and self._is_gone(*key):
+                if self._options.state is not DesiredState.PRESENT and self._is_gone(*key):
                     return None
                 self._refuse(document, [(("kind",), str(error))])
             except KubeplanError as error:
@@ -162,10 +166,8 @@ class _Preparer:
         return self._resources[key]
 
     def _look_up(self, kind: str, written: str | None) -> Resource:
-        api_version = written or self._options.api_version
-        planned = self._input_kinds if self._options.state == "present" else []
-        if not api_version or split_api_version(api_version)[0] not in BUILT_IN_GROUPS:
-            planned = self._remembered_kinds(api_version) + planned
+        api_version = written or self._options.input.api_version
+        planned = self._input_kinds if self._options.state is DesiredState.PRESENT else []
         if kind == "Kustomization" and written and written.startswith("kustomize.config.k8s.io/"):
             raise UnknownKindError("a kustomization is not a manifest. Pass the output of `kubectl kustomize`.")
         discovery = self._context.cluster.discovery
@@ -173,15 +175,9 @@ class _Preparer:
             return discovery.resolve(kind, written, planned)
         return discovery.resolve_option(kind, api_version, planned)
 
-    def _read_remembered_kinds(self, api_version: str | None) -> list[Resource]:
-        suffix = f".{split_api_version(api_version)[0]}" if api_version else ""
-        refs = [ref for ref in self._context.memory.planned_refs(CRD) if ref.name.endswith(suffix)]
-        crds = [crd for crd in map(self._context.remembered, refs) if isinstance(crd, dict)]
-        return [resource for crd in crds for resource in resources_of_crd(crd)]
-
     def _is_gone(self, kind: str, written: str | None) -> bool:
         """Whether no object of an unknown kind can exist, as after its CRD was deleted. A typo is still an error."""
-        group = split_api_version(written or self._options.api_version or "")[0]
+        group = split_api_version(written or self._options.input.api_version or "")[0]
         discovery = self._context.cluster.discovery
         if group in BUILT_IN_GROUPS or discovery.is_unreadable(group):
             return False
@@ -189,9 +185,7 @@ class _Preparer:
         if any(resource.answers_to(kind) for resource in siblings):
             return False
         if not any(resource.group_kind == (group, kind) for resource in self._input_kinds):
-            self._context.warnings.append(
-                printable(f"The cluster has no kind {kind} in {group}, and so no such object.")
-            )
+            self.warnings.append(printable(f"The cluster has no kind {kind} in {group}, and so no such object."))
         return True
 
     def _refuse(self, document: Document, problems: list[tuple[Path, str]]) -> None:

@@ -14,8 +14,14 @@ if TYPE_CHECKING:
 
 
 class Membership(Protocol):
-    def open(self, context: Context, manifests: Sequence[Manifest]) -> None:
-        """Called before the input's objects are read, so that a writer who comes between the two is noticed."""
+    # What it has had to say while the input was planned.
+    warnings: list[str]
+
+    def open(self, context: Context, manifests: Sequence[Manifest]) -> Context:
+        """The context with what the set adds to it.
+
+        Called before the input's objects are read, so that a writer who comes between the two is noticed.
+        """
 
     def departed(self, context: Context, declared: set[Ref]) -> list[Manifest]:
         """The members that are to go, now that the input is `declared`. Each one's body is the live object."""

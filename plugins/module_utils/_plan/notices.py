@@ -46,7 +46,7 @@ def with_notices(context: Context, step: Step, owners: Ownership, reconciliation
 
 def refuse_conflicts(context: Context, step: Step, reconciliation: Reconciliation) -> None:
     """With other writers, under `conflicts: fail`, and with an earlier task of the run."""
-    if context.options.conflicts == "fail" and (conflicts := _conflicts(step, reconciliation)):
+    if context.options.ownership.conflicts == "fail" and (conflicts := _conflicts(step, reconciliation)):
         problem = "conflict: owned by '{}'. Remove it from the definition, or set conflicts: take or yield."
         raise combine(
             [step.manifest.error(problem.format(o), path, owner=o, reason="Conflict") for path, o in conflicts]
@@ -95,7 +95,9 @@ def _conflicts(step: Step, reconciliation: Reconciliation) -> list[tuple[Path, s
 def _check_earlier_tasks(context: Context, step: Step, reconciliation: Reconciliation) -> None:
     """Two tasks that each declare a part of one object would undo each other on every run."""
     options = context.options
-    earlier = [] if options.supersedes else context.memory.declarations(step.ref, options.field_manager)
+    earlier = (
+        [] if options.ownership.supersedes else context.earlier.declarations(step.ref, options.ownership.field_manager)
+    )
     if not earlier:
         return
     touched = Touched(step.changes)

@@ -11,14 +11,15 @@ from .._cluster.conflicts import MOST_CONFLICTS, pause_after_conflict
 from .._core.errors import KubeplanError
 from .._core.objects import held_by, is_terminating, namespace_ref
 from .._core.selectors import label_filter
-from .._core.values import ABSENT, Json
+from .._core.values import Json
+from .._merge.assigned import without_unknown_values
 from .._model.manifest import Manifest
-from .._model.options import Mode
+from .._model.options import DesiredState, Mode
 from .._model.step import Cause, Step
 from .context import Context
 from .create import plan_create
 from .delete import plan_delete
-from .release import plan_release
+from .disown import plan_released
 from .rollout.reruns import is_failed_step, plan_rerun
 from .rollout.restarts import with_live_revisions
 from .update import plan_update
@@ -28,7 +29,7 @@ from .verify.refusals import explain
 
 def plan_object(context: Context, manifest: Manifest, stored: Json | None) -> Step:
     try:
-        warnings = check_on_request(context, manifest) if context.options.validation else []
+        warnings = check_on_request(context, manifest) if context.options.input.validation else []
         step = despite_races(context, manifest, partial(_plan, context, manifest), stored)
     except KubeplanError as error:
         error.details["exists"] = stored is not None
@@ -51,7 +52,7 @@ def despite_races(context: Context, manifest: Manifest, plan: Callable[[Json | N
 
 def read_again(context: Context, manifest: Manifest) -> Json | None:
     try:
-        live = context.cluster.get(manifest.resource, manifest.ref.namespace, manifest.ref.name)
+        live = context.cluster.stored.get(manifest.resource, manifest.ref.namespace, manifest.ref.name)
     except ApiError as error:
         raise explain(context, manifest, error) from None
     if live:
@@ -60,21 +61,18 @@ def read_again(context: Context, manifest: Manifest) -> Json | None:
 
 
 def as_the_run_would_find_it(context: Context, manifest: Manifest, stored: Json | None) -> Json | None:
-    planned = context.remembered(manifest.ref)
-    if planned is not ABSENT and (context.whole_run_previewed or (context.options.state == "patched" and not stored)):
-        context.secrets.learn_from(manifest.body)
-        return planned and {**context.secrets.unseal(planned), "apiVersion": manifest.resource.api_version}
-    if stored is None:
-        return None
-    # Deleting or replacing a Namespace or a CRD takes its objects along.
-    around = [namespace_ref(manifest.ref.namespace), manifest.resource.crd_ref]
-    if any(ref in context.creating for ref in around):
-        return None
-    if context.whole_run_previewed and (
-        context.awaits_namespace_or_crd(manifest) or None in map(context.remembered, around)
-    ):
-        return None
-    return stored
+    ref, resource = manifest.ref, manifest.resource
+    live = context.cluster.as_planned(resource, ref, stored)
+    if live is None and stored is None and context.options.state is DesiredState.PATCHED:
+        # A patch depends on its object, and so on a preview of it that the run will not carry out.
+        live = context.cluster.planned_object(ref)
+    if live is not None and live is not stored:
+        return without_unknown_values(ref, live)
+    # Replacing a Namespace or a CRD takes its objects along.
+    is_taken_along = any(
+        around in context.facts.creating for around in (namespace_ref(ref.namespace), resource.crd_ref)
+    )
+    return None if is_taken_along else live
 
 
 def _plan(context: Context, manifest: Manifest, stored: Json | None) -> Step:
@@ -83,33 +81,33 @@ def _plan(context: Context, manifest: Manifest, stored: Json | None) -> Step:
     if manifest.traits.hook:
         return plan_rerun(context, manifest, live, name_is_taken=stored is not None)
     if options.lets_go:
-        if live and not label_filter(options.label_selectors)(live["metadata"].get("labels") or {}):
+        if live and not label_filter(options.input.label_selectors)(live["metadata"].get("labels") or {}):
             live = None
-        if options.state == "released":
-            return plan_release(context, manifest, live)
-        return plan_delete(context, manifest, live, Cause.SELECTED if options.delete_all else Cause.NAMED)
-    if live is None and options.state == "patched":
+        if options.state is DesiredState.RELEASED:
+            return plan_released(context, manifest, live)
+        return plan_delete(context, manifest, live, Cause.SELECTED if options.deletion.delete_all else Cause.NAMED)
+    if live is None and options.state is DesiredState.PATCHED:
         missing = f"resource 'kind={manifest.ref.kind},name={manifest.ref.name}' was not found"
         return Step(manifest, warnings=(f"{missing}, and state: patched creates nothing.",))
     if live is None:
         return plan_create(context, manifest, name_is_taken=stored is not None)
     if is_terminating(live):
         return _plan_terminating(context, manifest, live)
-    if options.state == "present" and is_failed_step(manifest, live):
+    if options.state is DesiredState.PRESENT and is_failed_step(manifest, live):
         return plan_rerun(context, manifest, live, name_is_taken=stored is not None)
-    only_planned = live is not stored and context.memory.is_planned_only(manifest.ref)
-    manifest = with_live_revisions(manifest, live) if options.state == "present" else manifest
+    only_planned = live is not stored and context.cluster.is_planned_only(manifest.ref)
+    manifest = with_live_revisions(manifest, live) if options.state is DesiredState.PRESENT else manifest
     return plan_update(context, manifest, live, None if only_planned else stored)
 
 
 def _plan_terminating(context: Context, manifest: Manifest, live: Json) -> Step:
     options = context.options
     state = f"is being deleted{held_by(live)}"
-    if options.state == "patched" or options.mode is Mode.MERGE:
+    if options.state is DesiredState.PATCHED or options.ownership.mode is Mode.MERGE:
         # This is how a stuck finalizer is removed.
         step = plan_update(context, manifest, live, live)
-        if step.changed or options.state == "patched":
+        if step.changed or options.state is DesiredState.PATCHED:
             return replace(step, note="being deleted", warnings=(*step.warnings, f"{manifest.ref} {state}."))
-    if not (options.wait or manifest.is_job_step):
+    if not (options.waiting.enabled or manifest.is_job_step):
         raise manifest.error(f"it {state}. Run again when it is gone, or set wait: true to wait and recreate it.")
     return replace(plan_create(context, manifest, name_is_taken=True), live=live, note="once the old one is gone")

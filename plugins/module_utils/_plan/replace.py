@@ -14,7 +14,7 @@ from .._merge.assigned import is_assigned, to_be_assigned
 from .._merge.diff import Touched, diff
 from .._model.change import KNOWN_AFTER_APPLY, Change
 from .._model.manifest import Manifest
-from .._model.options import Mode
+from .._model.options import DesiredState, Mode
 from .._model.step import Action, Claim, Step
 from .._ownership.marks import marked
 from .context import Context
@@ -31,14 +31,14 @@ def plan_replace(
 ) -> Step:
     """Turns an update into a replacement, if the task allows it and the new object is valid."""
     manifest, live, options = step.manifest, step.live or {}, context.options
-    if options.state == "patched":
+    if options.state is DesiredState.PATCHED:
         raise _refusal(
             step, fields, intended, undone, "A patch cannot replace the object; declare it with state: present."
         )
     declared = marked(new_object(context, manifest), live, options)
     body = _with_live_replicas(declared, live)
     needed = "replace_with_data_loss" if manifest.ref.group_kind in DATA_BEARING else "replace"
-    allowed = options.on_immutable in (needed, "replace_with_data_loss") or manifest.is_job_step
+    allowed = options.deletion.on_immutable in (needed, "replace_with_data_loss") or manifest.is_job_step
     loss = ", losing its data" if needed != "replace" else ""
     remedy = f"Undo the change, or set on_immutable: {needed} to delete and recreate the object{loss}."
     refused = _refusal(step, fields, intended, undone, remedy)
@@ -52,9 +52,9 @@ def plan_replace(
     except KubeplanError as veto:
         reason = str(veto).partition(f"{manifest.ref}: ")[2] or str(veto)
         raise _refusal(step, fields, intended, undone, f"It cannot be replaced: {reason}") from None
-    changes = manifest.blurred(_replacement_changes(context, manifest, live, body))
+    changes = manifest.with_unknown_changes(_replacement_changes(context, manifest, live, body))
     # An apply records just what it was sent, which may be the old object's replicas too.
-    claim = Claim(declared) if body is not declared and options.mode is Mode.MANAGED else None
+    claim = Claim(declared) if body is not declared and options.ownership.mode is Mode.MANAGED else None
     replacing = replace(step, action=Action.REPLACE, expected=body, new_object=body, patch=None, claim=claim)
     fingerprint = [step.fingerprint, manifest.with_unknowns(context.secrets.learn_and_hide(declared))]
     replacing = replace(replacing, changes=tuple(changes), note=f"{_listed(fields)} immutable", fingerprint=fingerprint)

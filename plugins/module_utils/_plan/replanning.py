@@ -26,18 +26,13 @@ from .verify.refusals import explain, is_missing_namespace, missing_prerequisite
 _NOT_SETTLED = re.compile("strict decoding error|field not declared in schema")
 
 
-def in_mid_run(context: Context) -> Context:
-    """What was only planned exists by now. A lone object gets its dry run, since its old self may be gone already."""
-    return replace(context, creating=set(), changing_crds={}, changing_policies=set(), is_lone=False)
-
-
-class Replanner:
+class MidRunPlanner:
     def __init__(self, context: Context, plan_step: Callable[[Step, Json | None], Step] | None = None) -> None:
-        self._context = in_mid_run(context)
+        self._context = context.in_mid_run()
         self.plan_again = plan_step or self._plan_again
 
     def _plan_again(self, step: Step, fresh: Json | None) -> Step:
-        pruned = step.deletion.cause is Cause.PRUNE if step.deletion else step.ref not in self._context.inputs
+        pruned = step.deletion.cause is Cause.PRUNE if step.deletion else step.ref not in self._context.facts.inputs
         if pruned and fresh:
             return plan_departure(self._context, replace(step.manifest, body=fresh))
         return plan_object(self._context, step.manifest, fresh)
@@ -59,7 +54,7 @@ class Replanner:
         context = self._context
         if step.new_object:
             is_new = not (step.live and same_object(fresh, step.live))
-            return is_new and bool(step.hook or step.claim or is_ours(fresh, context.options.field_manager))
+            return is_new and bool(step.hook or step.claim or is_ours(fresh, context.options.ownership.field_manager))
 
         def outstanding() -> Touched:
             owners = context.ownership(step.resource, fresh)

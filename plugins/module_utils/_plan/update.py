@@ -51,7 +51,7 @@ class _Update:
         self.live = live
         self.stored = stored
         self.owners = context.ownership(self.resource, live)
-        if live is stored and context.options.mode is Mode.MANAGED and self.owners.may_hide_claims():
+        if live is stored and context.options.ownership.mode is Mode.MANAGED and self.owners.may_hide_claims():
             credit_other_versions(context, manifest, live, self.owners)
         self.declared = marked(manifest.body, live, context.options)
         self.unchanged = Step(manifest, live=live, expected=live)
@@ -61,7 +61,9 @@ class _Update:
         self.target = self._build_target()
 
     def plan(self) -> Step:
-        step = self.unchanged if self.context.options.fast_path and self._is_at_target() else self._plan_changes()
+        step = (
+            self.unchanged if self.context.options.rollout.fast_path and self._is_at_target() else self._plan_changes()
+        )
         reconciliation = self.target.reconciliation
         if reconciliation and step.action is not Action.REPLACE:
             step = self._with_claim(step, reconciliation)
@@ -144,7 +146,7 @@ class _Update:
             return self._dry_run(stored)
         except ApiError as error:
             sweep = self.target.reconciliation.sweep if self.target.reconciliation else None
-            if error.status == 415 and self.target.strategic and "merge" in self.context.options.merge_types:
+            if error.status == 415 and self.target.strategic and "merge" in self.context.options.ownership.merge_types:
                 self.target.strategic = None
             elif error.status == 422 and sweep and sweep.left_remnants and not sweep.take_remnants:
                 # What others left inside something that we dropped is not valid alone.
@@ -218,7 +220,7 @@ class _Update:
         return self._updating(step, changes, expected)
 
     def _updating(self, step: Step, changes: list[Change], expected: Json) -> Step:
-        shown = tuple(self.manifest.blurred(changes))
+        shown = tuple(self.manifest.with_unknown_changes(changes))
         return replace(step, action=Action.UPDATE, changes=shown, expected=expected, patch=self.patch)
 
     def _check_locally(self) -> Verified:
@@ -242,7 +244,7 @@ class _Update:
         """managedFields as the run would leave them, for later tasks of a preview."""
         if not self.target.reconciliation:
             return self.owners.entries
-        manager = self.context.options.field_manager
+        manager = self.context.options.ownership.field_manager
         ours = new_entry(manager, "Apply", self.declared, self.target.reconciliation.fields)
         return [ours, *(entry for entry in self.owners.entries if entry.get("manager") != manager)]
 
@@ -258,9 +260,12 @@ class _Update:
         ]
         # A secret's old value is not in a preview's memory, so the object's version stands in.
         sensitive = [c.path for c in intended + disturbed if Hidden in (type(c.before), type(c.after))]
-        versioned = sensitive and not self.context.memory.was_changed(self.manifest.ref)
+        versioned = sensitive and not self.context.earlier.was_changed(self.manifest.ref)
         return [
-            {f"{c.op} {format_path(c.path)}": [masked(c.before), c.after] for c in self.manifest.blurred(intended)},
+            {
+                f"{c.op} {format_path(c.path)}": [masked(c.before), c.after]
+                for c in self.manifest.with_unknown_changes(intended)
+            },
             {format_path(c.path): masked(c.before) for c in disturbed},
             self._version_of(sensitive) if versioned else None,
         ]
@@ -275,15 +280,15 @@ class _Update:
 
     def _with_claim(self, step: Step, reconciliation: Reconciliation) -> Step:
         options = self.context.options
-        if options.adopt and not self.owners.was_ours and not step.changed:
+        if options.ownership.adopt and not self.owners.was_ours and not step.changed:
             # The annotation is there already, but was copied from another object.
-            marking = Change("add", MANAGED_BY_PATH, ABSENT, options.field_manager)
+            marking = Change("add", MANAGED_BY_PATH, ABSENT, options.ownership.field_manager)
             step = replace(step, action=Action.UPDATE, fingerprint="adopt", changes=(marking,))
         if step.changed and reconciliation.sweep.thorough:
             step = self._without_last_applied(step)
         released = reconciliation.sweep.removed
         # Helm's own entry serves as the record of what a release that is taken over declared.
-        records = self.owners.was_ours or not options.helm_release
+        records = self.owners.was_ours or not options.ownership.helm_release
         if step.changed or (records and self.owners.recorded(reconciliation.fields, released)):
             return replace(step, claim=Claim(self.declared, tuple(released)))
         return step

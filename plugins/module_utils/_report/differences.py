@@ -14,7 +14,17 @@ from .fields import INDENT, change_lines
 from .outline import subject
 
 _MOST_LINES_FOR_AN_OBJECT = 12
-_DONE = {"create": "created", "update": "updated", "replace": "replaced", "delete": "deleted"}
+_DONE = {
+    "create": "created",
+    "update": "updated",
+    "replace": "replaced",
+    "delete": "deleted",
+    "evict": "evicted",
+    "run": "given a command",
+    "copy": "copied to or from",
+}
+# An operation is on an object that others keep changing, or that only a controller will make.
+_OPERATIONS = ("evict", "run", "copy")
 
 
 def ref_of_entry(entry: Json) -> Ref:
@@ -71,17 +81,6 @@ def hidden_difference(plan: Json) -> str:
     return "The chart or its values differ, in a way that changes no other object."
 
 
-def shows_all_of(task: Json) -> bool:
-    """Whether the changes that a task of the first release lists are all that an approval has to cover."""
-    return all(
-        entry["action"] in ("create", "update")
-        and entry["changes"]
-        and "changes_omitted" not in entry
-        and not any("truncated" in change or MASK in canonical(change) for change in entry["changes"])
-        for entry in changed_entries(task).values()
-    )
-
-
 def _changed_fields(entry: Json, reviewed: Json) -> list[str]:
     if "changes_omitted" in reviewed:
         return []
@@ -114,7 +113,7 @@ def first_changes(tasks: Sequence[Json]) -> dict[Ref, tuple[Json, Json]]:
     gone: set[Ref] = set()
     gone_groups: set[str] = set()
     for task in tasks:
-        for entry in changed_entries(task).values():
+        for entry in (entry for entry in changed_entries(task).values() if entry["action"] not in _OPERATIONS):
             ref = ref_of_entry(entry)
             if not (ref in gone or Ref(*NAMESPACE, "", ref.namespace) in gone or ref.group in gone_groups):
                 first.setdefault(ref, (task, entry))

@@ -13,7 +13,7 @@ from .._core.sensitive import MASK, Hidden, Secrets, masked
 from .._core.values import Json, dig, same, without
 from .._merge.assigned import with_invented_as
 from .._model.change import KNOWN_AFTER_APPLY
-from .._model.options import Mode, Options
+from .._model.options import DesiredState, Mode, Options
 from .._model.outcome import Applied, Outcome, State
 from .._model.plan import Skipped
 from .._model.step import Action, Step
@@ -57,7 +57,7 @@ class Results:
         placed += [(entry.position, self._of_skipped(entry)) for entry in plan.skipped]
         slots = [slot for _position, slot in sorted(placed, key=lambda pair: pair[0])]
         timing = {} if self.duration is None else {"duration": self.duration}
-        if self.options.delete_all == "selected":
+        if self.options.deletion.delete_all == "selected":
             return {"result": [slot["result"] for slot in slots] or {}, "method": "delete", **timing}
         if len(slots) == 1:
             return slots[0]
@@ -99,18 +99,18 @@ class Results:
             slot["error"] = error_data(entry.error, self.secrets)
         elif entry.message:
             slot["msg"] = entry.message
-        elif self.options.state == "absent":
+        elif self.options.state is DesiredState.ABSENT:
             slot["method"] = "delete"
         return slot
 
     def _method(self, step: Step) -> str:
         if step.removes and step.action is not Action.UPDATE:
             return "delete"
-        if self.options.supersedes and self.options.state == "present":
+        if self.options.ownership.supersedes and self.options.state is DesiredState.PRESENT:
             return "apply"
         if step.action in (Action.CREATE, Action.REPLACE):
             return step.action.value
-        return "replace" if self.options.mode is Mode.OVERWRITE else "update"
+        return "replace" if self.options.ownership.mode is Mode.OVERWRITE else "update"
 
     def _object(self, step: Step) -> Json:
         if not self.options.check_mode:

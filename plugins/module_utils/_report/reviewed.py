@@ -29,7 +29,7 @@ _OBJECT = {
 }
 _TASK = {"name": str, "server": _TEXT_OR_NULL, "plan_id": _TEXT_OR_NULL, "applied": bool, "objects": [_OBJECT]}
 _REPORT = {"status": {"no_changes", "changes", "error"}, "finished": bool, "check_mode": bool, "tasks": [_TASK]}
-# What the first release did not write.
+# What not every report or entry has.
 _LATER = {
     "plan_ids": [str],
     "takes": [{**dict.fromkeys(("group", "kind", "name"), str), "namespace": _TEXT_OR_NULL}],
@@ -80,6 +80,8 @@ def _problem_of(report: Any) -> str:
         return f"does not have format_version {FORMAT_VERSION}, which this version of the collection reads."
     if fault := _fault(report, _REPORT):
         return f"is damaged: {fault.strip('. ')} is missing or has a wrong value."
+    if "plan_ids" not in report:
+        return "was made by an earlier version, whose ids do not cover all that a run does. Preview again."
     if not report["finished"]:
         return "is of a run that did not finish. If this run writes its own report there, give that another name."
     if report["status"] == "error":

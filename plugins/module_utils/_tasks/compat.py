@@ -81,7 +81,7 @@ class CompatResults(Results):
         """kubernetes.core compares the objects before and after, with their managedFields and without hidden fields."""
         hidden = self.presentation.hidden_fields
         if _MANAGED_FIELDS not in hidden:
-            return step.changed or bool(step.claim and self.options.server_side_apply)
+            return step.changed or bool(step.claim and self.options.ownership.server_side_apply)
         if step.action is not Action.UPDATE or not step.changes:
             return step.changed
         sides = [step.live or {}, step.expected or {}]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from .._cluster.client import connect
 from .._core.sensitive import Secrets, masked
 from .._core.values import Json, clone
 from .._helm.contents import Contents
@@ -16,7 +15,7 @@ from .helm_specs import check_release
 
 def describe_release(params: Json, run: Run) -> Json:
     check_release(params, run.environ)
-    with connect(params, run.environ) as cluster:
+    with run.connect(params) as cluster:
         last = History.read(cluster, params["release_namespace"], params["release_name"]).last
         result: Json = {"changed": False, "warnings": cluster.warnings()}
     states = params["release_state"] or ["deployed", "failed"]

@@ -16,7 +16,7 @@ from .._helm.program import Helm
 from .._helm.rendering import Renderer, Rendering
 from .._helm.request import Request
 from .._helm.values import leaves, read_task_values, values_in
-from .._model.options import Validation
+from .._model.options import DesiredState, InputOptions, Options, Validation
 from .._pipeline.options import paths_of, pipeline_options
 from .._pipeline.pipeline import run_pipeline
 from .._pipeline.run import Run
@@ -29,28 +29,36 @@ _RENDERING_FLAGS = ("reset_values", "reuse_values", "reset_then_reuse_values", "
 def manage_release(params: Json, run: Run) -> Json:
     check_release(params, run.environ)
     check_combinations(params)
-    shared = pipeline_options(params, run.check_mode)
-    validate = params["validate"] if params["release_state"] == "present" else None
-    options = replace(
-        shared,
-        state=params["release_state"],
-        namespace=params["release_namespace"],
-        helm_release=True,
-        # A revision replaces the one before it, though a task of this very run made that.
-        supersedes=True,
-        validation=Validation(bool(validate["fail_on_error"]), validate["strict"]) if validate else None,
-        conflicts="take" if params["force"] or params["force_conflicts"] else shared.conflicts,
-        keep_undeclared=shared.keep_undeclared and not params["force"],
-        rolls_back=shared.rolls_back or params["atomic"],
-        wait=params["wait"] or params["atomic"],
-        wait_timeout=timeout_seconds(params),
-    )
+    options = release_options(params, run.check_mode)
     job = ReleaseJob(_request(params, run))
     result = run_pipeline(params, run, options, job)
     if warnings := _warnings(params):
         result["warnings"] = [*result.get("warnings", ()), *warnings]
     # An error's HTTP status does not take the place of the release's.
     return {**result, **job.returned, "command": _command(params)} if job.returned else result
+
+
+def release_options(params: Json, check_mode: bool) -> Options:
+    shared = pipeline_options(params, check_mode)
+    validate = params["validate"] if params["release_state"] == "present" else None
+    return replace(
+        shared,
+        state=DesiredState(params["release_state"]),
+        input=InputOptions(
+            namespace=params["release_namespace"],
+            validation=Validation(bool(validate["fail_on_error"]), validate["strict"]) if validate else None,
+        ),
+        ownership=replace(
+            shared.ownership,
+            helm_release=True,
+            # A revision replaces the one before it, though a task of this very run made that.
+            supersedes=True,
+            conflicts="take" if params["force"] or params["force_conflicts"] else shared.ownership.conflicts,
+            keep_undeclared=shared.ownership.keep_undeclared and not params["force"],
+        ),
+        rollout=replace(shared.rollout, rolls_back=shared.rollout.rolls_back or params["atomic"]),
+        waiting=replace(shared.waiting, enabled=params["wait"] or params["atomic"], timeout=timeout_seconds(params)),
+    )
 
 
 def _request(params: Json, run: Run) -> Request:

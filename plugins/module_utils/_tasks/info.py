@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from .._cluster.answers import ApiError
-from .._cluster.client import Cluster, connect
+from .._cluster.client import Cluster
 from .._cluster.discovery import UnknownKindError
 from .._cluster.resources import Resource
 from .._core.errors import KubeplanError
@@ -16,6 +16,7 @@ from .._core.values import Json
 from .._pipeline.options import paths_of
 from .._pipeline.run import Run
 from .._report.failures import error_data
+from .._wait.readiness import judge
 from .._wait.rules import parse_rules
 from .._wait.waiting import Awaited, Waiter, WaitFailedError
 from .managed_options import wait_condition_of
@@ -25,10 +26,14 @@ def gather(params: Json, run: Run) -> Json:
     hidden, secrets = paths_of(params, "hidden_fields"), Secrets(paths_of(params, "sensitive_fields"))
     rules = parse_rules(params["wait_rules"])
     result: Json = {"changed": False, "resources": [], "api_found": True}
-    with connect(params, run.environ) as cluster:
+    with run.connect(params) as cluster:
         try:
             resource, found = _read(cluster, params)
-            if params["wait"]:
+            if params["wait"] and cluster.has_plans:
+                # What the run has only planned will never happen while this task waits for it.
+                if not (found and all(judge(obj, wait_condition_of(params), rules).ready for obj in found)):
+                    result["deferred"] = True
+            elif params["wait"]:
                 waiter = Waiter(cluster, params["wait_timeout"], params["wait_sleep"], run.progress, rules)
                 found = _wait(cluster, resource, found, params, waiter)
             masks = params["sensitive_fields"] or not params["reveal_secrets"]

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from .._bundle.bundle import Bundle
 from .._core.errors import combine
 from .._core.values import Json
 from .._model.options import Options
 from .._model.outcome import Applied
-from .._model.plan import Plan
-from .._pipeline.job import Record
+from .._pipeline.job import Planned
 from .._pipeline.options import paths_of
 from .._pipeline.pipeline import run_pipeline
 from .._pipeline.run import Run
@@ -24,6 +25,10 @@ from .manifest_input import read_input
 def manage(params: Json, run: Run, options: Options | None = None) -> Json:
     params = adapt_options(params)
     options = options or managed_options(params, run)
+    return adapt_result(params, run_pipeline(params, run, options, manifest_job(params, run, options)))
+
+
+def manifest_job(params: Json, run: Run, options: Options) -> ManifestJob:
     presentation = Presentation(
         diff=run.diff,
         diff_as_objects=params["diff_format"] == "objects",
@@ -34,25 +39,22 @@ def manage(params: Json, run: Run, options: Options | None = None) -> Json:
     given = read_input(params, run, options)
     if given.errors and not given.documents:
         raise combine(given.errors, NOTHING_WRITTEN)
-    result = run_pipeline(
-        params, run, options, _Manifests(given, presentation, CompatResults if params["compat"] else Results)
-    )
-    return adapt_result(params, result)
+    return ManifestJob(given, presentation, CompatResults if params["compat"] else Results)
 
 
-class _Manifests:
+class ManifestJob:
     def __init__(self, given: Input, presentation: Presentation, results: type[Results]) -> None:
         self._given = given
         self._presentation = presentation
         self._results = results
 
-    def plan(self, context: Context) -> tuple[Plan, Record | None]:
-        name = context.options.bundle
-        bundle = context.membership = Bundle(context, name) if name else None
-        plan = make_plan(context, self._given)
+    def plan(self, context: Context) -> Planned:
+        name = context.options.deletion.bundle
+        bundle = Bundle(context, name) if name else None
+        plan, context = make_plan(replace(context, membership=bundle), self._given)
         if bundle:
-            bundle.verify(plan)
-        return plan, bundle
+            bundle.verify(context, plan)
+        return Planned(self, context, plan, bundle)
 
     def result(self, context: Context, applied: Applied, duration: int | None) -> Json:
         return self._results(context.options, self._presentation, context.secrets, applied, duration).build()

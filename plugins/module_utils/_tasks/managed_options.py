@@ -8,7 +8,7 @@ from dataclasses import replace
 from .._core.errors import KubeplanError
 from .._core.selectors import label_filter
 from .._core.values import Json, clone
-from .._model.options import Mode, Options, Validation
+from .._model.options import DeletionOptions, DesiredState, InputOptions, Mode, Options, OwnershipOptions, Validation
 from .._pipeline.options import pipeline_options
 from .._pipeline.run import Run
 from .compat import marks_new_objects
@@ -29,19 +29,36 @@ def has_input(params: Json) -> bool:
 
 def managed_options(params: Json, run: Run) -> Options:
     _check_combinations(params)
-    mode = _mode(params)
-    server_side = params["server_side_apply"] if mode is Mode.MANAGED else None
-    unforced = bool(server_side and not server_side["force_conflicts"] and not params["conflicts"])
-    named = has_input(params) or params["name"]
-    absent = params["state"] in ("absent", "released")
-    picked = "all" if params["delete_all"] else "selected" if params["label_selectors"] else None
-    asks_for_merge = mode is Mode.MERGE and (params["apply"] is False or params["merge_type"])
-    validate = params["validate"]
     shared = pipeline_options(params, run.check_mode)
-    options = replace(
+    state = DesiredState(params["state"])
+    lets_go = state in (DesiredState.ABSENT, DesiredState.RELEASED)
+    deletion = _deletion(shared.deletion, params, lets_go, run.repeats_bundle)
+    if deletion.delete_all or (lets_go and deletion.prune):
+        _refuse_blanks(params)
+    return replace(
         shared,
-        state=params["state"],
-        mode=mode,
+        state=state,
+        input=_input(params, lets_go),
+        ownership=_ownership(shared.ownership, params),
+        deletion=deletion,
+        rollout=replace(
+            shared.rollout,
+            continue_on_error=params["continue_on_error"],
+            restart_on_change=shared.rollout.restart_on_change and state is DesiredState.PRESENT,
+        ),
+        waiting=replace(
+            shared.waiting,
+            enabled=params["wait"],
+            timeout=params["wait_timeout"],
+            sleep=params["wait_sleep"],
+            condition=wait_condition_of(params),
+        ),
+    )
+
+
+def _input(params: Json, lets_go: bool) -> InputOptions:
+    validate = None if lets_go else params["validate"]
+    return InputOptions(
         api_version=params["api_version"],
         kind=params["kind"],
         name=params["name"],
@@ -50,33 +67,42 @@ def managed_options(params: Json, run: Run) -> Options:
         overrides=params["set"] or {},
         append_hash=params["append_hash"],
         label_selectors=tuple(params["label_selectors"] or ()),
-        validation=Validation(bool(validate["fail_on_error"]), validate["strict"]) if validate and not absent else None,
-        continue_on_error=params["continue_on_error"],
+        validation=Validation(bool(validate["fail_on_error"]), validate["strict"]) if validate else None,
+    )
+
+
+def _ownership(shared: OwnershipOptions, params: Json) -> OwnershipOptions:
+    mode = _mode(params)
+    server_side = params["server_side_apply"] if mode is Mode.MANAGED else None
+    unforced = bool(server_side and not server_side["force_conflicts"] and not params["conflicts"])
+    asks_for_merge = mode is Mode.MERGE and (params["apply"] is False or params["merge_type"])
+    return replace(
+        shared,
+        mode=mode,
+        merge_types=tuple(params["merge_type"] or ("strategic-merge", "merge")) if asks_for_merge else (),
+        json_patch=tuple(params["json_patch"] or ()),
         field_manager=server_side["field_manager"] if server_side else params["field_manager"],
         adopt=params["adopt"] and params["state"] == "present",
         conflicts=params["conflicts"] or ("fail" if unforced else "take"),
         conflicts_with_anyone=unforced,
-        supersedes=params["apply"] is True,
         server_side_apply=bool(server_side),
         marks_new_objects=marks_new_objects(params),
-        merge_types=tuple(params["merge_type"] or ("strategic-merge", "merge")) if asks_for_merge else (),
-        json_patch=tuple(params["json_patch"] or ()),
-        bundle=params["bundle"] if params["state"] != "patched" else None,
-        # Deleting some objects of a bundle by name never takes the others.
-        prune=bool(params["bundle"]) and (not (named or params["kind"]) if absent else params["prune"]),
-        repeats_bundle=run.repeats_bundle,
-        declared_later=run.declared_later,
-        delete_all=picked if absent and params["kind"] and not named else None,
-        delete_options=clone(params["delete_options"] or {}, keep_nulls=False),
-        restart_on_change=shared.restart_on_change and params["state"] == "present",
-        wait=params["wait"],
-        wait_timeout=params["wait_timeout"],
-        wait_sleep=params["wait_sleep"],
-        wait_condition=wait_condition_of(params),
+        supersedes=params["apply"] is True,
     )
-    if options.delete_all or (absent and options.prune):
-        _refuse_blanks(params)
-    return options
+
+
+def _deletion(shared: DeletionOptions, params: Json, lets_go: bool, repeats_bundle: bool) -> DeletionOptions:
+    named = has_input(params) or params["name"]
+    picked = "all" if params["delete_all"] else "selected" if params["label_selectors"] else None
+    return replace(
+        shared,
+        bundle=params["bundle"] if params["state"] != "patched" else None,
+        repeats_bundle=repeats_bundle,
+        # Deleting some objects of a bundle by name never takes the others.
+        prune=bool(params["bundle"]) and (not (named or params["kind"]) if lets_go else params["prune"]),
+        delete_all=picked if lets_go and params["kind"] and not named else None,
+        delete_options=clone(params["delete_options"] or {}, keep_nulls=False),
+    )
 
 
 def _refuse_blanks(params: Json) -> None:

@@ -18,7 +18,7 @@ from .managed_options import has_input
 def read_input(params: Json, run: Run, options: Options) -> Input:
     """`params["_input"]` is what the controller read. The files that it did not are on the host where this runs."""
     definition, sent = params["resource_definition"], params.get("_input") or {}
-    if options.kind and (definition == {} or not (has_input(params) or options.delete_all)):
+    if options.input.kind and (definition == {} or not (has_input(params) or options.deletion.delete_all)):
         found = Input((Document({}, Origin()),))
     else:
         on_host = {name: path for name, path in file_options(params).items() if name not in sent.get("options", ())}

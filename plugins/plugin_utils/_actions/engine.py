@@ -11,7 +11,7 @@ from ansible.utils.display import Display
 from ...module_utils._core.errors import KubeplanError
 from ...module_utils._core.libraries import MISSING
 from ...module_utils._core.values import Json, dig
-from ...module_utils._pipeline.recall import Recall
+from ...module_utils._pipeline.memory import Note
 from ...module_utils._pipeline.run import Run, Task, perform
 from .._ansible.plain import plain
 from .._ansible.private_api import OpenAction, command_line, configured_interpreter
@@ -19,7 +19,10 @@ from .._inputs.files import search_folders, with_connection_files
 from .._reports.review_files import review_input, set_complete_plan_aside
 from .arguments import null_options, validated
 from .colour import coloured
+from .commit import commit_of
+from .deferring import deferred_if_waiting
 from .lifetime import end_with_parent
+from .look_ahead import declared_later
 from .memory_store import MemoryStore
 
 
@@ -29,6 +32,8 @@ class EngineAction(OpenAction):
     module_name: ClassVar[str]
     argument_spec: ClassVar[Json]
     engine: ClassVar[Task]
+    # Whether the task plans changes, as opposed to only reading.
+    plans = False
     unprinted_prefixes = ("K8S_AUTH_", "SOPS_")
 
     def run(self, tmp: None = None, task_vars: Json | None = None) -> Json:
@@ -52,39 +57,54 @@ class EngineAction(OpenAction):
         return result
 
     def execute(self, params: Json, run: Run) -> Json:
-        return perform(type(self).engine, params, run) if self.runs_in_process() else self.run_module(params)
-
-    def execute_with_memory(self, params: Json, run: Run) -> Json:
-        """For a task that plans: it gets the run's memory and adds to it, and its plan is coloured."""
-        host = str(self.variables.get("inventory_hostname"))
-        machine = None if self.is_local() else str(self.task.delegate_to or host)
-        store, folders = MemoryStore(host, machine), search_folders(self.search_path())
-        params["_review"] = review_input(params, run.environ, folders, machine, bool(self.task.async_val))
-        run.memory_key = store.key()
-        run.whole_run_previewed = bool(command_line().get("check"))
+        """Runs the engine with the run's memory, and keeps what it adds to that."""
+        store = self._memory_store()
         if self.runs_in_process():
-            run.recall = Recall(store.read)
-            result = perform(type(self).engine, params, run)
-            store.append(run.recall.server, run.recall.authority, run.new_memory)
+            result, notes = perform(type(self).engine, params, run), run.memory.new_notes()
         else:
-            result = self.run_module(
-                params,
-                memory=list(map(list, store.read())),
-                memory_key=run.memory_key,
-                whole_run_previewed=run.whole_run_previewed,
-                repeats_bundle=run.repeats_bundle,
-                declared_later=list(map(list, run.declared_later())),
-                # An async task's result does not come back through this plugin.
-                collects_memory=not self.task.async_val,
-            )
-            if noted := result.pop("controller_output", None):
-                store.append(*noted)
-        set_complete_plan_aside(result, host)
+            result = self._run_module(params, self._circumstances(run, store))
+            noted = result.pop("controller_output", {})
+            notes, run.saw_plans = [Note(*note) for note in noted.get("notes", ())], noted.get("saw_plans", False)
+        store.append(notes)
+        return deferred_if_waiting(self, result, run)
+
+    def execute_plan(self, params: Json, run: Run, prunes: bool = False) -> Json:
+        """For a task that plans: it is held to the run's review, and its plan is coloured."""
+        self.plans = True
+        folders, machine = search_folders(self.search_path()), self._remote_machine()
+        params["_review"] = review_input(params, run.environ, folders, machine, bool(self.task.async_val))
+        if prunes:
+            run.declared_later = declared_later(self)
+        run.commit = lambda: commit_of(run.environ, self.loader.get_basedir())
+        result = EngineAction.execute(self, params, run)
+        set_complete_plan_aside(result, str(self.variables.get("inventory_hostname")))
         if text := dig(result, "diff", "prepared"):
             result["diff"]["prepared"] = coloured(text)
+            # Ansible prints no diff for a task that is unchanged, as one is whose changes are all held.
+            if not (result.get("changed") or result.get("failed") or self.task.no_log):
+                Display().display(result["diff"]["prepared"])
         return result
 
-    def run_module(self, params: Json, **extras: Any) -> Json:
+    def _remote_machine(self) -> str | None:
+        return None if self.is_local() else str(self.task.delegate_to or self.variables.get("inventory_hostname"))
+
+    def _memory_store(self) -> MemoryStore:
+        return MemoryStore(str(self.variables.get("inventory_hostname")), self._remote_machine())
+
+    def _circumstances(self, run: Run, store: MemoryStore) -> Json:
+        """What a module needs to make its own `Run` of."""
+        return {
+            "memory": list(map(list, store.read())),
+            "memory_key": run.memory.key,
+            # An async task's result does not come back through this plugin.
+            "collects_memory": not self.task.async_val,
+            "whole_run_previewed": run.whole_run_previewed,
+            "repeats_bundle": run.repeats_bundle,
+            "declared_later": list(map(list, run.declared_later())),
+            "commit": "" if run.check_mode else run.commit(),
+        }
+
+    def _run_module(self, params: Json, extras: Json) -> Json:
         # Sent with the arguments, since Ansible prints a module's command line at -vvv and sudo drops variables.
         inherited = {k: v for k, v in os.environ.items() if self.is_local() and k.startswith(self.unprinted_prefixes)}
         given = {k: v for k, v in self.task_environment().items() if k.startswith(self.unprinted_prefixes)}
@@ -135,6 +155,8 @@ class EngineAction(OpenAction):
             diff=bool(self.task.diff),
             verbosity=display.verbosity,
             progress=lambda line: None if self.task.no_log else display.display(f"{subject} {line}"),
+            whole_run_previewed=bool(command_line().get("check")),
+            memory=self._memory_store().open(),
         )
 
 

@@ -13,18 +13,20 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.plugins.lookup import LookupBase
 from ansible.utils.display import Display
 
-from ...module_utils._cluster.client import connect
+from ...module_utils._cluster.planned import PlannedCluster
 from ...module_utils._core.errors import KubeplanError, combine, did_you_mean
 from ...module_utils._core.libraries import MISSING
 from ...module_utils._core.values import Json
 from ...module_utils._lookup.catalog import Catalog
-from ...module_utils._manifests.documents import Document, read_documents
+from ...module_utils._manifests.documents import Document, Origin, read_documents
+from ...module_utils._pipeline.run import Run
 from ...module_utils._sources.files import listed_paths
 from ...module_utils._tasks.specs import CONNECTION_SPEC
 from .._ansible.plain import plain
-from .._ansible.private_api import loader_of
+from .._ansible.private_api import command_line, is_real_task, loader_of
 from .._inputs.files import load_src, search_folders, with_connection_files
 from .arguments import without_values
+from .memory_store import MemoryStore
 
 
 class EngineLookup(LookupBase):
@@ -35,6 +37,7 @@ class EngineLookup(LookupBase):
     def run(self, terms: Any, variables: Json | None = None, **kwargs: Any) -> list[Any]:
         if MISSING:
             raise AnsibleLookupError(missing_required_lib(MISSING[0]))
+        self._host = str((variables or {}).get("inventory_hostname"))
         search_path = (variables or {}).get("ansible_search_path") or []
         self._folders = search_folders([*plain(search_path), loader_of(self).get_basedir()])
         try:
@@ -64,8 +67,17 @@ class EngineLookup(LookupBase):
                 raise KubeplanError("src holds no CustomResourceDefinition. Name the files that define the kinds.")
             yield Catalog(None, defined + documents)
             return
-        with connect(with_connection_files(options, self._folders, loader_of(self)), os.environ) as cluster:
-            yield Catalog(cluster, documents)
+        with self.connect(options) as cluster:
+            planned = [Document(crd, Origin("an earlier task")) for crd in cluster.planned_crds()]
+            yield Catalog(cluster, planned + documents)
+
+    @contextmanager
+    def connect(self, options: Json) -> Iterator[PlannedCluster]:
+        """Under --check, the cluster as the run's earlier tasks would have left it."""
+        previewed = bool(command_line().get("check")) and not is_real_task()
+        run = Run(os.environ, previewed, whole_run_previewed=previewed, memory=MemoryStore(self._host, None).open())
+        with run.connect(with_connection_files(options, self._folders, loader_of(self))) as cluster:
+            yield cluster
             for warning in cluster.settings.warnings:
                 Display().warning(warning)
 

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import fcntl
+import hmac
+import multiprocessing
 import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import groupby
 from typing import IO
 
 from ...module_utils._core.values import digest
-from ...module_utils._pipeline.recall import Note
+from ...module_utils._pipeline.memory import Note, RunMemory
 from .._ansible.private_api import run_folder
 
 _CONTROLLER = "controller"
+_PREFIX = "kubeplan.memory-"
 
 
 class MemoryStore:
@@ -27,40 +31,35 @@ class MemoryStore:
         self._owner = _short(inventory_host)
         self._machine = _CONTROLLER if remote_machine is None else _short(remote_machine)
 
-    def key(self) -> str:
-        """Seals secrets in the memory. The run's first task makes it."""
-        with _locked("kubeplan.key") as file:
-            key = file.read()
-            if not key:
-                key = os.urandom(32).hex()
-                file.write(key)
-        return key
-
-    def read(self, server: str | None = None) -> list[Note]:
-        """The notes on one server, or on all, oldest first."""
-        ending = f"-{_short(server)}" if server else ""
+    def read(self, subject: str = "") -> list[Note]:
+        """The notes on one subject, or on all, oldest first."""
         found = []
         for name in os.listdir(run_folder()):
-            if not (name.startswith("kubeplan-") and name.endswith(ending)):
+            if not (name.startswith(_PREFIX) and name.endswith(subject)):
                 continue
-            machine = name.split("-")[1]
+            _prefix, machine, about = name.split("-")
             is_own = machine == self._machine
             if not (is_own or _CONTROLLER in (machine, self._machine)):
                 continue
             with _locked(name) as file:
                 records = [record.split(" ", 3) for record in file.read().split("\n")[:-1]]
             found += [
-                (int(stamp), Note(line, None if is_own else authority))
+                (int(stamp), Note(about, None if is_own else authority, line))
                 for stamp, owner, authority, line in records
                 if is_own or owner == self._owner
             ]
         return [note for _stamp, note in sorted(found, key=lambda stamped: stamped[0])]
 
-    def append(self, server: str, authority: str, lines: Sequence[str]) -> None:
-        if lines:
-            with _locked(f"kubeplan-{self._machine}-{_short(server)}") as file:
-                start = f"{time.monotonic_ns()} {self._owner} {authority}"
-                file.writelines(f"{start} {line}\n" for line in lines)
+    def append(self, notes: Sequence[Note]) -> None:
+        for subject, group in groupby(notes, lambda note: note.subject):
+            with _locked(f"{_PREFIX}{self._machine}-{subject}") as file:
+                start = f"{time.monotonic_ns()} {self._owner}"
+                file.writelines(f"{start} {note.authority} {note.line}\n" for note in group)
+
+    def open(self) -> RunMemory:
+        # Python makes this key in the run's first process, and hands it to each fork. It is in no file.
+        key = hmac.digest(multiprocessing.current_process().authkey, b"kubeplan memory", "sha256")
+        return RunMemory(key.hex(), self.read)
 
 
 def _short(name: str) -> str:

@@ -155,6 +155,22 @@ def holds(templar: Any, condition: Any) -> bool:
     return bool(templar.template(f"{{% if {templar.template(condition)} %}}yes{{% endif %}}"))
 
 
+def registered_as(task: Any) -> list[str]:
+    """The variables that get the task's result. From ansible-core 2.21 `register` can be a map of projections."""
+    names = task.register
+    return [names] if isinstance(names, str) else list(names or ())
+
+
+def end_retries(task: Any) -> None:
+    """Ansible reads these from the running task anew after each attempt."""
+    task.until, task.failed_when = [], []
+
+
+def is_real_task() -> bool:
+    """Whether the worker's task says `check_mode: false`. A lookup is not told of its task."""
+    return getattr(vars(multiprocessing.current_process()).get("_task"), "check_mode", None) is False
+
+
 class OpenAction(ActionBase):
     """ActionBase, with public names for what our actions need of it."""
 

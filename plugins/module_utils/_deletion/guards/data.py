@@ -11,11 +11,11 @@ from ..candidate import Answer, Candidate, Objection
 
 def objection(candidate: Candidate) -> Objection | None:
     loss, cause, options = _loss(candidate), candidate.cause, candidate.options
-    if loss and cause is Cause.PRUNE and not options.prune_data:
+    if loss and cause is Cause.PRUNE and not options.deletion.prune_data:
         return Objection(Answer.SPARE, f"{loss}. Set prune_data: true to delete it.")
     if loss and cause is Cause.ROLLBACK:
         return Objection(Answer.SPARE, f"{loss}.")
-    if loss and cause in (Cause.REPLACE, Cause.HOOK) and options.on_immutable != "replace_with_data_loss":
+    if loss and cause in (Cause.REPLACE, Cause.HOOK) and options.deletion.on_immutable != "replace_with_data_loss":
         return Objection(Answer.REFUSE, f"{loss}. Set on_immutable: replace_with_data_loss to lose that.")
     return None
 

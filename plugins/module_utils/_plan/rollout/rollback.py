@@ -93,7 +93,9 @@ class Rollback:
         """Controllers write to every new object, and an unknown one may add its marks."""
         owners, options = self._context.ownership(step.resource, now), self._context.options
         for change in diff(owners.content, content(written, step.resource.has_status), owners.claims, owners.shape):
-            role = classify({"manager": change.set_by}, options.field_manager, options.hand_managers, False).role
+            role = classify(
+                {"manager": change.set_by}, options.ownership.field_manager, options.ownership.hand_managers, False
+            ).role
             is_declared = change.op != "remove" and value_at(step.new_object, change.path) is not ABSENT
             by_another_run = owners.claims.at(change.path).ours() is not None
             if role is not Role.CONTROLLER and (is_declared or by_another_run or role is not Role.UNKNOWN):

@@ -29,9 +29,12 @@ def awaits_a_change(context: Context, manifest: Manifest, error: ApiError) -> bo
     if not error.is_from_admission:
         # Kubernetes' own plugins may name only the kind. A policy that does so is usually banning its use.
         names.update(_texts(without(manifest.body, "metadata")))
-    previewed = context.memory.planned_refs() if context.options.check_mode else []
-    changing = [ref for ref in context.changing if ref.name in names and _is_written_before(context, ref, manifest)]
-    changing += [ref for ref in previewed if ref.name in names and isinstance(context.remembered(ref), dict)]
+    changing = [
+        ref for ref in context.facts.changing if ref.name in names and _is_written_before(context, ref, manifest)
+    ]
+    changing += [
+        ref for ref in context.cluster.planned_refs() if ref.name in names and context.cluster.planned_object(ref)
+    ]
     return any(_is_about(reason, ref, manifest.ref) for ref in changing)
 
 
@@ -48,7 +51,7 @@ def _is_written_before(context: Context, ref: Ref, manifest: Manifest) -> bool:
         wave = wave_of(of)
         return wave is not None, wave or 0, stage_of(of)
 
-    return ref in context.inputs and turn(context.inputs[ref]) < turn(manifest)
+    return ref in context.facts.inputs and turn(context.facts.inputs[ref]) < turn(manifest)
 
 
 def _texts(value: Any) -> Iterator[str]:

@@ -12,6 +12,7 @@ from ..._core.objects import CRD
 from ..._core.paths import remove_all, value_at
 from ..._core.values import Json, canonical, dig, same
 from ..._model.manifest import Manifest
+from ..._model.options import DesiredState
 from ..._model.step import Verified
 from ..._schema.defaults import with_defaults
 from ..._schema.validate import validate
@@ -42,11 +43,11 @@ def check_locally(context: Context, manifest: Manifest, obj: Json, live: Json | 
 
 def check_on_request(context: Context, manifest: Manifest) -> list[str]:
     """The `validate` option: returns warnings, and drops the unknown fields that it tolerates."""
-    validation, schema = context.options.validation, context.schema(manifest.resource)
+    validation, schema = context.options.input.validation, context.schema(manifest.resource)
     if not (validation and schema):
         return []
     problems = validate(manifest.body, schema)
-    if context.options.state == "patched":
+    if context.options.state is DesiredState.PATCHED:
         problems = [problem for problem in problems if problem.code != "required"]
     reported = [problem for problem in problems if validation.strict or problem.code != "unknown"]
     if reported and validation.fail_on_error:

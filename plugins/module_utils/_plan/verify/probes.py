@@ -13,6 +13,7 @@ from ..._merge.assigned import without_held
 from ..._merge.patches import patch_to
 from ..._merge.reconcile import UNTRACKED
 from ..._model.manifest import Manifest
+from ..._model.options import DesiredState
 from ..._ownership.owners import Ownership, stored_entries
 from ..._ownership.versions import unclaimed
 from ..context import Context
@@ -50,7 +51,7 @@ def created_as_twin(context: Context, manifest: Manifest, body: Json, live: Json
 
 def as_new_object(context: Context, manifest: Manifest, target: Json) -> Json | None:
     """What the manifest would make or, if that is only a part of an object, what the target would."""
-    declared = [] if context.options.state == "patched" else [new_object(context, manifest)]
+    declared = [] if context.options.state is DesiredState.PATCHED else [new_object(context, manifest)]
     for body in (*declared, context.lean(manifest.resource, target)):
         if fresh := created_as_twin(context, manifest, body, target):
             return fresh

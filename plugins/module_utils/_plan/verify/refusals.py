@@ -122,7 +122,9 @@ def unverified_warnings(manifest: Manifest, error: ApiError) -> tuple[str, ...]:
 def _crd_was_just_declared(context: Context, manifest: Manifest) -> bool:
     """The server takes a moment to serve a CRD's new schema."""
     resource = manifest.resource
-    return not resource.built_in and bool(context.memory.declarations(resource.crd_ref, context.options.field_manager))
+    return not resource.built_in and bool(
+        context.earlier.declarations(resource.crd_ref, context.options.ownership.field_manager)
+    )
 
 
 def waits_for_the_plan(context: Context, manifest: Manifest, error: ApiError) -> bool:
@@ -130,8 +132,8 @@ def waits_for_the_plan(context: Context, manifest: Manifest, error: ApiError) ->
     if error.is_webhook_down:
         service = _WEBHOOK_SERVICE.search(error.message)
         backend = Ref("", "Service", service[2], service[1]) if service else None
-        return context.options.wait or (
-            backend is not None and (backend in context.inputs or context.is_pending(backend))
+        return context.options.waiting.enabled or (
+            backend is not None and (backend in context.facts.inputs or context.is_pending(backend))
         )
     if context.planned_schema(manifest.resource) and not error.is_from_admission:
         return error.is_bad_input or error.status == 404

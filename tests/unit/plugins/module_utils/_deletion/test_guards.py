@@ -13,8 +13,8 @@ from ansible_collections.kubeplan.core.plugins.module_utils._deletion.guards imp
     other_sets,
     other_tasks,
 )
-from ansible_collections.kubeplan.core.plugins.module_utils._model.options import Options
 from ansible_collections.kubeplan.core.plugins.module_utils._model.step import Cause
+from support.options import options_of
 from support.samples import config_map, crd, deployment, obj, volume_claim
 
 SPARE, DISOWN, REFUSE = Answer.SPARE, Answer.DISOWN, Answer.REFUSE
@@ -28,7 +28,7 @@ PLAIN = config_map()
 
 
 def candidate(cause, live=PLAIN, options=None, **facts):
-    return Candidate(ref_of(live), live, cause, Options(**options or {}), **facts)
+    return Candidate(ref_of(live), live, cause, options_of(**options or {}), **facts)
 
 
 def answer(guard, *args, **facts):

@@ -1,6 +1,7 @@
 """The relay answers only reads, and only to whoever has its address."""
 
 import json
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import urllib3
@@ -11,7 +12,8 @@ from ansible_collections.kubeplan.core.plugins.module_utils._helm.relay import C
 
 def test_only_a_read_at_the_full_address_is_passed_on():
     asked, path = [], "/api/v1/namespaces/shop/secrets/db"
-    view = ClusterView(lambda path, _query: asked.append(path) or {"kind": "Secret"}, [SECRETS], lambda _kind: {})
+    cluster = SimpleNamespace(get=lambda kind, *place: asked.append(kind.url(*place)) or {"kind": "Secret"})
+    view = ClusterView(cluster, [SECRETS])
     with relayed(view) as kubeconfig, urllib3.PoolManager(retries=False) as client:
         address = json.loads(kubeconfig)["clusters"][0]["cluster"]["server"]
 

@@ -13,9 +13,9 @@ from .._core.sensitive import Hidden
 from .._core.values import ABSENT, Json, dig, digest, same, without
 from .._manifests.documents import Document, Traits
 from .._manifests.reader import decode
-from .._model.plan import Revision
+from .._model.plan import ReleaseChange, Revision
 from .contents import Contents, parse
-from .history import OWN_KEY, History, Record, chart_label, with_info
+from .history import OWN_KEY, History, Record, chart_label, description_of, with_info
 from .relay import ClusterView
 from .rendering import Renderer
 from .values import all_values, leaves
@@ -38,7 +38,7 @@ class Operation(enum.Enum):
         return (f"pre-{self.value}", f"post-{self.value}") if self.value else ()
 
 
-class Course(NamedTuple):
+class NextRevision(NamedTuple):
     operation: Operation
     # The release as it will be stored, or the one that is uninstalled.
     contents: Contents | None = None
@@ -66,30 +66,26 @@ def refuse_foreign_operation(history: History, uninstalling: bool) -> None:
     )
 
 
-def to_uninstall(history: History) -> Course:
+def to_uninstall(history: History) -> NextRevision:
     return (
-        Course(Operation.UNINSTALL, Contents(history.records[-1].release))
+        NextRevision(Operation.UNINSTALL, Contents(history.records[-1].release))
         if history.in_effect
-        else Course(Operation.KEEP)
+        else NextRevision(Operation.KEEP)
     )
 
 
-def to_revision(history: History, version: int) -> Course:
+def to_revision(history: History, version: int) -> NextRevision:
     last, target, description = history.last, history.numbered(version), f"Rollback to {version}"
-    if (
-        last
-        and last.status in ("deployed", "pending-rollback")
-        and last.release["info"].get("description") == description
-    ):
+    if last and last.status in ("deployed", "pending-rollback") and description_of(last.release) == description:
         resumes = last.is_unfinished
-        return Course(Operation.ROLLBACK if resumes else Operation.KEEP, Contents(last.release), resumes=resumes)
+        return NextRevision(Operation.ROLLBACK if resumes else Operation.KEEP, Contents(last.release), resumes=resumes)
     if not (last and target):
         stored = ", ".join(str(record.version) for record in history.records) or "none"
         raise KubeplanError(f"revision: the release has no revision {version}. Those stored are: {stored}.")
     parts = ("chart", "config", "manifest", "hooks")
     if last.status == "deployed" and all(same(last.release.get(part), target.release.get(part)) for part in parts):
-        return Course(Operation.KEEP, Contents(last.release))
-    return Course(Operation.ROLLBACK, Contents(copy_of(target, last.version + 1)))
+        return NextRevision(Operation.KEEP, Contents(last.release))
+    return NextRevision(Operation.ROLLBACK, Contents(copy_of(target, last.version + 1)))
 
 
 def copy_of(target: Record, version: int) -> Json:
@@ -98,27 +94,29 @@ def copy_of(target: Record, version: int) -> Json:
     return with_info(release, description=f"Rollback to {target.version}", deleted="")
 
 
-def to_chart(history: History, renderer: Renderer, view_with: Callable[[Sequence[Document]], ClusterView]) -> Course:
+def to_chart(
+    history: History, renderer: Renderer, view_with: Callable[[Sequence[Document]], ClusterView]
+) -> NextRevision:
     """`view_with` gives the cluster as it will be once it has the chart's CRDs."""
     last = history.last
     is_same_input = last is not None and last.own.get("inputs") == renderer.inputs
     if last and is_same_input and last.status in ("pending-install", "pending-upgrade"):
         operation = Operation(last.status.removeprefix("pending-"))
-        return Course(operation, Contents(last.release), crds=_crds(renderer, last.own["crds"]), resumes=True)
+        return NextRevision(operation, Contents(last.release), crds=_crds(renderer, last.own["crds"]), resumes=True)
     # A post-renderer may read anything.
     if last and is_same_input and last.status == "deployed" and not renderer.how.post_renderer:
-        return Course(Operation.KEEP, Contents(last.release), crds=_crds(renderer, last.own["crds"]))
+        return NextRevision(Operation.KEEP, Contents(last.release), crds=_crds(renderer, last.own["crds"]))
 
     previous = _previous(history)
     crd_files = renderer.enabled_crd_files(previous)
     crds = _crds(renderer, crd_files)
     view = view_with(crds)
     if last and last.status == "deployed" and _still_renders(stored := Contents(last.release), renderer, view):
-        return Course(Operation.KEEP, stored, crds=crds)
+        return NextRevision(Operation.KEEP, stored, crds=crds)
     first, second = renderer.render_twice(view, previous)
     own = {"inputs": renderer.inputs, "crds": crd_files, "post_rendered": bool(renderer.how.post_renderer)}
     release = {**first, "version": last.version + 1 if last else 1, OWN_KEY: own}
-    return Course(Operation.UPGRADE if previous else Operation.INSTALL, Contents(release), Contents(second), crds)
+    return NextRevision(Operation.UPGRADE if previous else Operation.INSTALL, Contents(release), Contents(second), crds)
 
 
 def _previous(history: History) -> Json | None:
@@ -148,7 +146,7 @@ def _still_renders(stored: Contents, renderer: Renderer, view: ClusterView) -> b
     if not (values.assignments or how.reuses_values or same(config, values.merged)):
         return False
     # Rendered as the revision that it was, since templates can print that.
-    described = str(release["info"].get("description"))
+    described = description_of(release)
     version = int(rollback[1]) if (rollback := _ROLLBACK.fullmatch(described)) else release["version"]
     previous = None if version == 1 or described == "Install complete" else {**release, "version": version - 1}
     try:
@@ -186,22 +184,30 @@ def chart_content(release: Json) -> Json:
     return {**about, "files": without(files, "requirements.lock"), "schema": chart.get("schema")}
 
 
-def revision_of(course: Course, history: History, purge: bool, has_secrets: bool) -> Revision | None:
+def revision_of(next_revision: NextRevision, history: History, purge: bool, has_secrets: bool) -> Revision | None:
     """What the plan says of the release itself, and what an approval covers of it."""
-    if course.operation is Operation.KEEP or not course.contents:
+    if next_revision.operation is Operation.KEEP or not next_revision.contents:
         return None
-    release, operation = course.contents.release, course.operation
+    release, operation = next_revision.contents.release, next_revision.operation
     subject = f"Release {release['namespace']}/{release['name']}"
     if operation is Operation.UNINSTALL:
         text = f"{subject}: uninstall {chart_label(release)}; its history {'goes too' if purge else 'stays'}"
-        return Revision(printable(text), [operation.name, subject, purge])
+        return Revision(printable(text), [operation.name, subject, purge], (_change("uninstall", release, None),))
     before = history.in_effect[0].release if history.in_effect and operation is not Operation.INSTALL else release
-    action = release["info"]["description"].lower() if operation is Operation.ROLLBACK else operation.name.lower()
+    action = description_of(release).lower() if operation is Operation.ROLLBACK else operation.name.lower()
     charts = " -> ".join(dict.fromkeys(map(chart_label, (before, release))))
-    text = f"{subject}: {'finish the ' * course.resumes}{action} ({charts}), as revision {release['version']}"
+    text = f"{subject}: {'finish the ' * next_revision.resumes}{action} ({charts}), as revision {release['version']}"
     content = digest([chart_content(release), all_values(release)])
     fingerprint = [operation.name, subject, Hidden(content) if has_secrets else content]
-    return Revision(printable(text + _changed_values(before, release)), fingerprint)
+    change = _change(operation.name.lower(), None if operation is Operation.INSTALL else before, release)
+    return Revision(printable(text + _changed_values(before, release)), fingerprint, (change,))
+
+
+def _change(action: str, before: Json | None, after: Json | None) -> ReleaseChange:
+    release = after or before or {}
+    old, new = (each and str(dig(each, "chart", "metadata", "version")) for each in (before, after))
+    chart = str(dig(release, "chart", "metadata", "name"))
+    return ReleaseChange(release["namespace"], release["name"], action, chart, old or None, new or None)
 
 
 def _changed_values(before: Json, after: Json) -> str:

@@ -18,16 +18,16 @@ from .context import Context
 from .verify.refusals import explain
 
 
-def plan_release(context: Context, manifest: Manifest, live: Json | None) -> Step:
+def plan_released(context: Context, manifest: Manifest, live: Json | None) -> Step:
     """`state: released`: our marks go, and our entries in managedFields, so that the next owner meets no conflict."""
     options, membership = context.options, context.membership
-    manager, entries = options.field_manager, stored_entries(live or {})
+    manager, entries = options.ownership.field_manager, stored_entries(live or {})
     others = [entry for entry in entries if not is_our_entry(entry, manager)]
     if live is None or others == entries:
         missing = () if live else (f"{manifest.ref} was not found, so there is nothing to release.",)
         return Step(manifest, live=live, expected=live, warnings=missing)
-    if membership and not membership.is_member(live) and (options.delete_all or bundle_of(live, options)):
-        elsewhere = () if options.delete_all else (f"{manifest.ref} is in another bundle, and stays so.",)
+    if membership and not membership.is_member(live) and (options.deletion.delete_all or bundle_of(live, options)):
+        elsewhere = () if options.deletion.delete_all else (f"{manifest.ref} is in another bundle, and stays so.",)
         return Step(manifest, live=live, expected=live, warnings=elsewhere)
     marks = [
         path for path in (MANAGED_BY_PATH, PART_OF_PATH, WAVE_PATH, REVISION_PATH) if holds_mark(live, path, manager)

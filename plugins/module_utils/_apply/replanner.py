@@ -13,7 +13,7 @@ from .._core.values import Json
 from .._model.step import Claim, Step
 
 
-class Advisor(Protocol):
+class Replanner(Protocol):
     plan_again: Callable[[Step, Json | None], Step]
 
     def read(self, step: Step) -> Json | None: ...
