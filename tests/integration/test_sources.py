@@ -137,6 +137,8 @@ def test_only_what_is_left_out_on_purpose_is_pruned(shop, tmp_path):
         managed("blank", template=["kept.j2", "empty-variable.j2"], bundle="shop"),
         managed("on purpose", template=["kept.j2", "turned-off.j2"], bundle="shop"),
         managed("null", definition=[config_map("kept"), "{{ nothing }}"], bundle="shop") | {"vars": {"nothing": None}},
+        managed("null in a variable", definition="{{ objects }}", bundle="shop")
+        | {"vars": {"objects": [config_map("kept"), None]}},
         managed("empty document", definition="{{ documents | from_yaml_all | list }}", bundle="shop")
         | {"vars": {"documents": "---\n---\nkind: ConfigMap\nmetadata: {name: kept}\n"}},
         same_bundle,
@@ -155,7 +157,7 @@ def test_only_what_is_left_out_on_purpose_is_pruned(shop, tmp_path):
         return [bool(result.get("plan", {}).get("summary", {}).get("to_delete")) for result in results]
 
     assert (prunes("blank"), prunes("on purpose")) == ([False], [True])
-    assert (prunes("null"), prunes("empty document")) == ([False], [True])
+    assert (prunes("null"), prunes("null in a variable"), prunes("empty document")) == ([False], [False], [True])
     assert all(name in played.text for name in ("empty-variable.j2", "definition[1]"))
     assert (prunes("same"), prunes("one item runs")) == ([False, False], [True])
     assert (prunes("own"), prunes("some")) == ([True, True], [True, False, False])

@@ -23,7 +23,7 @@ from .run import Run
 
 class Reviewer:
     def __init__(self, params: Json, run: Run, presenter: Presenter) -> None:
-        self._policy = read_policy(params["deny"], params["allow"])
+        self._policy = read_policy(params["deny"], params["allow"], params.get("_null", ()))
         self._presenter = presenter
         self._approved = params["expect_plan"]
         # The action plugin has read the report on the controller.

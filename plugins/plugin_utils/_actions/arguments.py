@@ -37,9 +37,18 @@ def validated(arguments: Json, spec: Json, module_name: str) -> Json:
 
 
 def null_options(arguments: Json, spec: Json) -> list[str]:
-    """The main names of the options that are given, but as null: an empty variable, not a choice to leave them out."""
+    """The main names of the options that are given, but as null: an empty variable, not a choice to leave them out.
+
+    A field of a list's entry is named like `allow[0].name`.
+    """
     given = {name: [arguments[n] for n in (name, *spec[name].get("aliases", ())) if n in arguments] for name in spec}
-    return [name for name, values in given.items() if values and all(value is None for value in values)]
+    null = [name for name, values in given.items() if values and all(value is None for value in values)]
+    for name, values in given.items():
+        if values and values[-1] and "options" in spec[name] and spec[name]["type"] == "list":
+            for index, entry in enumerate(values[-1] if isinstance(values[-1], list) else ()):
+                fields = null_options(entry, spec[name]["options"]) if isinstance(entry, dict) else ()
+                null += [f"{name}[{index}].{field}" for field in fields]
+    return null
 
 
 def without_values(message: str) -> str:

@@ -77,3 +77,9 @@ def test_a_null_option_is_told_from_one_that_is_not_given():
     arguments = {"definition": None, "expect_plan": None, "name": "", "api": None, "api_version": "v1"}
 
     assert set(null_options(arguments, MANAGED_SPEC)) == {"resource_definition", "expect_plan"}
+
+
+def test_a_null_field_of_an_entry_is_told_too():
+    arguments = {"allow": [{"rule": "rbac"}, {"rule": "delete", "name": None}], "deny": ["delete"]}
+
+    assert null_options(arguments, MANAGED_SPEC) == ["allow[1].name"]
