@@ -33,7 +33,7 @@ _ANNOTATIONS = tuple(
     (*owner, "metadata", "annotations")
     for owner in ((), ("spec", "template"), ("spec", "jobTemplate"), ("spec", "jobTemplate", "spec", "template"))
 )
-# WriteContext keep a manifest in an annotation as JSON or YAML, or packed and then in base64. A digest lets guesses be tested.
+# Tools keep a manifest in an annotation as JSON or YAML, or packed and then in base64. A digest lets guesses be tested.
 _MAY_EMBED = re.compile(r"""\{\s*\\?["']|:\s.*\n|:\n|[A-Za-z0-9+/_]{32}""")
 
 
