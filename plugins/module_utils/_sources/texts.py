@@ -13,8 +13,8 @@ from .._core.values import Json
 from .._manifests.documents import Document, SourceText, inline_documents, read_documents
 from .source import Input
 
-# A comment is no blank: someone wrote it, perhaps by commenting objects out.
-_BLANK = re.compile(r"(?:[\s\ufeff]|---|\.\.\.)*")
+# A comment is no blank: someone wrote it, perhaps by commenting objects out. `null` is how a tool prints nothing.
+_BLANK = re.compile(r"(?:[\s\ufeff]|---|\.\.\.|null)*")
 
 
 class Texts(NamedTuple):
@@ -53,7 +53,7 @@ def is_blank(text: str) -> bool:
 
 
 def _blank_parts(value: Any, name: str) -> Iterator[str]:
-    if isinstance(value, str) and is_blank(value):
+    if value == {} or (isinstance(value, str) and is_blank(value)):
         yield name
     for index, item in enumerate(value) if isinstance(value, list) else ():
         yield from _blank_parts(item, f"{name}[{index}]")
