@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 
 from ..._core.errors import listed
@@ -92,7 +93,8 @@ def _internal_marks(annotations: Json) -> list[str]:
 
 def _of_route(before: Json, after: Json, old: list[_Address], new: list[_Address], field: str) -> Iterator[Finding]:
     known = set(old)
-    added = [address for address in new if address not in known and not any(_covers(o, address) for o in old)]
+    covers = partial(_covers, one_label=after.get("kind") == "Ingress")
+    added = [address for address in new if address not in known and not any(covers(o, address) for o in old)]
     if added:
         yield Finding(("spec", field), "serves more", listed(f"{host or '*'}{path}" for host, path, _exact in added))
     if not before:
@@ -105,9 +107,11 @@ def _of_route(before: Json, after: Json, old: list[_Address], new: list[_Address
         yield Finding(("spec", field), "is served by another gateway", listed(entrances))
 
 
-def _covers(old: _Address, new: _Address) -> bool:
+def _covers(old: _Address, new: _Address, one_label: bool = False) -> bool:
+    """An Ingress's wildcard stands for one label of the host. The Gateway API's stands for any number."""
     (old_host, old_path, old_exact), (host, path, exact) = old, new
-    if old_host not in ("", host) and not (old_host.startswith("*.") and host.endswith(old_host[1:])):
+    below = old_host.startswith("*.") and host.endswith(old_host[1:])
+    if old_host not in ("", host) and not (below and (not one_label or host.count(".") == old_host.count("."))):
         return False
     return exact and path == old_path if old_exact else f"{path}/".startswith(f"{old_path.rstrip('/')}/")
 
