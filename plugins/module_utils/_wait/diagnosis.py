@@ -1,4 +1,4 @@
-"""Gathers why an object is not ready: its conditions, its Pods' reasons and recent events."""
+"""Gathers why an object is not ready: its conditions, recent events, and its Pods' reasons and logs."""
 
 from __future__ import annotations
 
@@ -9,23 +9,29 @@ from .._cluster.resources import Resource
 from .._core.errors import KubeplanError
 from .._core.objects import conditions_of, find_condition, ref_of
 from .._core.values import Json, dig
+from .logs import log_ends
 from .verdict import describe
+from .vocabulary import Meaning, meaning_of
 
 _PODS = Resource("", "v1", "Pod", "pods", namespaced=True)
 _EVENTS = Resource("", "v1", "Event", "events", namespaced=True)
 _MOST_PODS = 3
 _MOST_EVENTS = 5
 _MOST_READ = 500
-# Conditions that are bad news when true. Any other is when false.
-_TROUBLE = ("ReplicaFailure", "Degraded", "Failed", "Stalled")
+_LOG_LINES = 20
+# For a hook whose chart asks for its log.
+_ASKED_LOG_LINES = 200
+_LOG_POLICY = ("metadata", "annotations", "helm.sh/hook-output-log-policy")
 
 
 def diagnose(cluster: Cluster, obj: Json) -> list[str]:
-    lines = [describe(c) for c in conditions_of(obj) if (c.get("status") == "True") == (c.get("type") in _TROUBLE)]
+    lines = [describe(condition) for condition in conditions_of(obj) if _is_bad_news(condition)]
+    log_lines = _ASKED_LOG_LINES if _asks_for_log(obj, "hook-failed") else _LOG_LINES
     if ref_of(obj).group_kind == _PODS.group_kind:
-        return [*lines, *_container_reasons(obj), *_events(cluster, obj)]
+        return [*lines, *_container_reasons(obj), *_events(cluster, obj), *log_ends(cluster, obj, log_lines)]
     lines += _events(cluster, obj)
-    unready = [pod for pod in _pods_of(cluster, obj) if not (_is_fine(pod) or _is_left_over(pod, obj))]
+    unready = [pod for pod in _pods_of(cluster, obj) if not _is_fine(pod)]
+    shown: list[str] = []
     for pod in unready[:_MOST_PODS]:
         reasons = list(_container_reasons(pod)) or [
             describe(c) for c in conditions_of(pod) if c.get("status") != "True"
@@ -34,7 +40,28 @@ def diagnose(cluster: Cluster, obj: Json) -> list[str]:
             f"Pod {pod['metadata']['name']} is {'; '.join([dig(pod, 'status', 'phase') or 'Pending', *reasons])}"
         )
         lines += [f"  {event}" for event in _events(cluster, pod)]
+        # Replicas, and a Job's attempts, mostly fail alike. So one Pod's log is enough.
+        if not shown:
+            shown = log_ends(cluster, pod, log_lines)
+            lines += [f"  {line}" for line in shown]
     return lines
+
+
+def log_after_success(cluster: Cluster, hook: Json) -> list[str]:
+    """The logs of a hook that has run to its end, if its chart asks for them."""
+    if not _asks_for_log(hook, "hook-succeeded"):
+        return []
+    pods = [hook] if ref_of(hook).group_kind == _PODS.group_kind else _pods_of(cluster, hook)
+    succeeded = [pod for pod in pods if _is_fine(pod)][:_MOST_PODS]
+    return [line for pod in succeeded for line in log_ends(cluster, pod, _ASKED_LOG_LINES, only_troubled=False)]
+
+
+def _asks_for_log(obj: Json, policy: str) -> bool:
+    return policy in (word.strip().lower() for word in str(dig(obj, *_LOG_POLICY)).split(","))
+
+
+def _is_bad_news(condition: Json) -> bool:
+    return (condition.get("status") == "True") == (meaning_of(str(condition.get("type"))) is Meaning.TROUBLE)
 
 
 def _is_fine(pod: Json) -> bool:
@@ -63,6 +90,7 @@ def _container_reasons(pod: Json) -> Iterator[str]:
 
 
 def _pods_of(cluster: Cluster, obj: Json) -> list[Json]:
+    """The newest first."""
     selector = dig(obj, "spec", "selector")
     if not (isinstance(selector, dict) and dig(obj, "spec", "template") and obj["metadata"].get("namespace")):
         return []
@@ -72,7 +100,9 @@ def _pods_of(cluster: Cluster, obj: Json) -> list[Json]:
         key, operator = term.get("key"), str(term.get("operator")).lower()
         values = ",".join(term.get("values") or [])
         terms.append({"exists": f"{key}", "doesnotexist": f"!{key}"}.get(operator, f"{key} {operator} ({values})"))
-    return _some(cluster, _PODS, obj["metadata"]["namespace"], labelSelector=",".join(terms)) if terms else []
+    pods = _some(cluster, _PODS, obj["metadata"]["namespace"], labelSelector=",".join(terms)) if terms else []
+    pods.sort(key=lambda pod: pod["metadata"].get("creationTimestamp") or "", reverse=True)
+    return [pod for pod in pods if not _is_left_over(pod, obj)]
 
 
 def _events(cluster: Cluster, obj: Json) -> list[str]:

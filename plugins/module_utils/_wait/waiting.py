@@ -17,7 +17,7 @@ from .._core.objects import Ref, held_by, is_terminating, same_object
 from .._core.parallel import attempt_all
 from .._core.paths import printable
 from .._core.values import Json, dig
-from .diagnosis import diagnose
+from .diagnosis import diagnose, log_after_success
 from .following import Follower
 from .freshness import EarlierStatus
 from .readiness import judge, judge_finished
@@ -102,6 +102,9 @@ class Waiter:
 
     def until_finished(self, objects: Sequence[Awaited]) -> None:
         self._until(objects, lambda awaited, _: judge_finished(awaited.obj) if awaited.obj else _DELETED, "finish")
+        for awaited in objects:
+            for line in log_after_success(self.cluster, awaited.obj or {}):
+                self.progress(printable(f"{awaited.ref}: {line}"))
 
     def until_gone(self, objects: Sequence[Awaited]) -> None:
         old = {awaited.ref: awaited.obj or {} for awaited in objects}
