@@ -18,6 +18,7 @@ class EarlierStatus:
         self._generation = before["metadata"].get("generation")
         said = judge({**with_metadata(before, generation=0), "status": self._status})
         self._failure = said.evidence if said.failed else None
+        self._was_behind = UNSEEN.reason in judge(before).reason
 
     def discount(self, verdict: Verdict, obj: Json, patient: bool) -> Verdict:
         """Some controllers answer a change by writing nothing, so some doubts last only while we are `patient`."""
@@ -30,6 +31,9 @@ class EarlierStatus:
                 return Verdict(False, f"{verdict.reason}, as it was before this change")
         elif UNSEEN.reason not in verdict.reason:
             self._failure = None
+        # Our write may have removed the annotation by which the status was known to be behind.
+        if verdict.ready and self._was_behind and not new_spec and status == self._status:
+            return UNSEEN
         if verdict.ready and patient and custom and new_spec and status and status == self._status:
             return Verdict(False, "its status is still the one from before this change")
         return verdict

@@ -21,6 +21,10 @@ _READY = _conditions(Ready=True)
 _NOT_FALSE, _NOT_TRUE = [True, None], [False, None]
 
 _GATEWAY_API = "gateway.networking.k8s.io"
+_GATEWAY = {
+    **_conditions(Programmed=True, Accepted=_NOT_FALSE),
+    **_conditions("status.listeners[*]", Accepted=_NOT_FALSE, ResolvedRefs=_NOT_FALSE, Programmed=_NOT_FALSE),
+}
 _ROUTE = [
     _conditions("status.parents[*]", Accepted=True, ResolvedRefs=_NOT_FALSE),
     # No controller answers a route that names no parent.
@@ -37,9 +41,20 @@ _CROSSPLANE = [
     {"spec.forProvider": None, **_conditions(Ready=None, Synced=_NOT_FALSE)},
 ]
 
+# Helm waits for a load balancer's address, so a release does. kubectl and kubernetes.core do not.
+RELEASE_RULES = _rules(
+    "v1",
+    "Service",
+    [
+        {"status.loadBalancer.ingress": "*"},
+        {"spec.externalIPs": "*"},
+        {"spec.type": ["ClusterIP", "NodePort", "ExternalName", None]},
+    ],
+)
+
 KNOWN_KINDS: list[Json] = [
     *_rules(_GATEWAY_API, "GatewayClass", _conditions(Accepted=True)),
-    *_rules(_GATEWAY_API, "Gateway ListenerSet", _conditions(Programmed=True, Accepted=_NOT_FALSE)),
+    *_rules(_GATEWAY_API, "Gateway ListenerSet", _GATEWAY),
     *_rules(_GATEWAY_API, "*Route", _ROUTE),
     *_rules(
         "monitoring.coreos.com",

@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from .._core.objects import BUILT_IN_GROUPS, CRD, find_condition, is_terminating, ref_of
-from .._core.values import Json, dig
+from .._core.values import Json, dig, maps_at
+from .any_kind import judge_any_kind
 from .known_kinds import KNOWN_KINDS
 from .rules import Rule, parse_rules
 from .verdict import READY, UNSEEN, Verdict, describe, is_behind
@@ -20,7 +21,8 @@ def judge(obj: Json, wanted: Json | None = None, rules: Sequence[Rule] = ()) -> 
     # A rule can hold without the status, as for a suspended object whose controller no longer looks.
     if (wanted or not rule) and is_behind(obj, obj.get("status")):
         return UNSEEN
-    verdict = rule.judge(obj) if rule else _BY_KIND.get(ref_of(obj).group_kind, _by_conditions)(obj)
+    obj = _without_former_parents(obj)
+    verdict = rule.judge(obj) if rule else _BY_KIND.get(ref_of(obj).group_kind, judge_any_kind)(obj)
     if not wanted:
         return verdict
     condition = find_condition(obj, wanted["type"])
@@ -53,20 +55,24 @@ def _known_rules() -> tuple[Rule, ...]:
     return parse_rules(KNOWN_KINDS)
 
 
-def _by_conditions(obj: Json) -> Verdict:
-    # Crossplane's composite kinds, which live in any group, stay Ready while a change fails to reach them.
-    healthy = {"Stalled": False, "Reconciling": False, "Ready": True, "Synced": True}
-    if not find_condition(obj, "Ready"):
-        healthy.update(Available=True, Degraded=False)
-    for name, wanted in healthy.items():
-        condition = find_condition(obj, name)
-        if not condition or condition.get("reason") == "ReconcilePaused":
-            continue
-        if is_behind(obj, condition):
-            return UNSEEN
-        if (str(condition.get("status")) == "True") != wanted:
-            return Verdict(False, describe(condition), failed=name == "Stalled", evidence=condition)
-    return READY
+def _without_former_parents(obj: Json) -> Json:
+    """A Gateway that a route has left may never take its answer back."""
+    answers = maps_at(obj, "status", "parents")
+    if not (answers and dig(obj, "spec", "parentRefs")):
+        return obj
+
+    def is_named(answer: Json, *fields: str) -> bool:
+        own = {"namespace": obj["metadata"].get("namespace")}
+        parents = [answer.get("parentRef"), *maps_at(obj, "spec", "parentRefs")]
+        answering, *named = ([dig(parent, field) or own.get(field) for field in fields] for parent in parents)
+        return answering in named
+
+    def counts(answer: Json) -> bool:
+        # Not every controller repeats the listener in its answer, so that is compared only in an old one.
+        is_old = any(is_behind(obj, condition) for condition in maps_at(answer, "conditions"))
+        return not dig(answer, "parentRef") or is_named(answer, "namespace", "name", *("sectionName", "port") * is_old)
+
+    return {**obj, "status": {**obj["status"], "parents": list(filter(counts, answers))}}
 
 
 def _counts(obj: Json, wanted: int, **names: str) -> Verdict:

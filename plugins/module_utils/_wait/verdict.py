@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from .._core.values import Json, dig
 
+_WORKLOAD_GENERATION = ("metadata", "annotations", "rollout.argoproj.io/workload-generation")
+
 
 class Verdict(NamedTuple):
     ready: bool
@@ -26,11 +28,19 @@ def describe(condition: Json) -> str:
 
 
 def observed_generation(part: Any) -> int | None:
-    """The generation that a status or a condition says it describes. Argo Rollouts writes it as text."""
-    observed = str(dig(part, "observedGeneration"))
-    return int(observed) if observed.isdecimal() else None
+    """The generation that a status or a condition says it describes. Flux starts at -1."""
+    return _number(dig(part, "observedGeneration"))
 
 
 def is_behind(obj: Json, part: Any) -> bool:
     observed = observed_generation(part)
-    return observed is not None and observed < (obj["metadata"].get("generation") or 0)
+    if observed is not None and observed < (obj["metadata"].get("generation") or 0):
+        return True
+    # A Rollout can take its Pod template from a Deployment, which has generations of its own.
+    observed = _number(dig(part, "workloadObservedGeneration"))
+    return observed is not None and observed < (_number(dig(obj, *_WORKLOAD_GENERATION)) or 0)
+
+
+def _number(value: Any) -> int | None:
+    """Argo Rollouts writes its numbers as text."""
+    return int(value) if str(value).removeprefix("-").isdecimal() else None
