@@ -24,7 +24,7 @@ from .resources import Resource
 from .transport import Transport
 from .unpublished import crd_names, promised_by
 
-_CACHE_NAME = "discovery-1"
+_CACHE_NAME = "discovery-2"
 _MOST_REFRESHES = 13
 _ROOTS = ("/api", "/apis")
 _AGGREGATED = "application/json;g=apidiscovery.k8s.io;v={};as=APIGroupDiscoveryList"
@@ -166,7 +166,7 @@ class Discovery:
 
     def _adopt(self, roots: Json) -> None:
         rows = [row for root in roots.values() for row in root["resources"]]
-        self._resources = [Resource(*row[:5], tuple(row[5]), tuple(row[6]), *row[7:]) for row in rows]  # type: ignore[call-arg]
+        self._resources = [Resource._make(tuple(v) if isinstance(v, list) else v for v in row) for row in rows]
         self.unreadable = {api_version for root in roots.values() for api_version in root["unreadable"]}
         self._roots = roots
 
@@ -220,7 +220,8 @@ def _aggregated_row(group: str, version: str, entry: Json) -> list[Any]:
     has_status = any(sub.get("subresource") == "status" for sub in entry.get("subresources") or [])
     names = [entry["responseKind"].get("kind", ""), entry["resource"], entry.get("scope") == "Namespaced"]
     lists = [entry.get("verbs") or [], entry.get("shortNames") or []]
-    return [group, version, *names, *lists, entry.get("singularResource") or "", has_status]
+    details = [entry.get("singularResource") or "", has_status, entry.get("categories") or []]
+    return [group, version, *names, *lists, *details]
 
 
 def _legacy_rows(api_version: str, entries: list[Json]) -> list[list[Any]]:
@@ -230,6 +231,7 @@ def _legacy_rows(api_version: str, entries: list[Json]) -> list[list[Any]]:
             *split_api_version(api_version),
             *(entry["kind"], entry["name"], entry["namespaced"], entry.get("verbs") or []),
             *(entry.get("shortNames") or [], entry.get("singularName") or "", f"{entry['name']}/status" in names),
+            entry.get("categories") or [],
         ]
         for entry in entries
         if "/" not in entry["name"]

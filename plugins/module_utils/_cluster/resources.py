@@ -25,6 +25,7 @@ class Resource(NamedTuple):
     short_names: tuple[str, ...] = ()
     singular: str = ""
     has_status: bool = False
+    categories: tuple[str, ...] = ()
 
     @property
     def api_version(self) -> str:
@@ -79,7 +80,7 @@ def _url_segment(name: str) -> str:
 def resources_of_crd(crd: Json) -> list[Resource]:
     """What a CRD would serve. A malformed one serves nothing; the server will say why."""
     group, names, versions = (dig(crd, "spec", field) for field in ("group", "names", "versions"))
-    kind, plural, short_names = (dig(names, field) for field in ("kind", "plural", "shortNames"))
+    kind, plural, short_names, categories = (dig(names, key) for key in ("kind", "plural", "shortNames", "categories"))
     if not (all(isinstance(word, str) for word in (group, kind, plural)) and isinstance(versions, list)):
         return []
     return [
@@ -92,6 +93,7 @@ def resources_of_crd(crd: Json) -> list[Resource]:
             short_names=tuple(map(str, short_names)) if isinstance(short_names, list) else (),
             singular=str(names.get("singular") or ""),
             has_status=dig(version, "subresources", "status") is not None,
+            categories=tuple(map(str, categories)) if isinstance(categories, list) else (),
         )
         for version in versions
         if dig(version, "served")

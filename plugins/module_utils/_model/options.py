@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 from .._cluster.writes import Author
 from .._core.paths import Path
@@ -26,6 +26,12 @@ class Mode(enum.Enum):
     MERGE = enum.auto()  # as a patch that removes only what is null
     OVERWRITE = enum.auto()  # whole, whoever set what
     JSON_PATCH = enum.auto()
+
+
+class Edit(Protocol):
+    """A JSON Patch that depends on its object, and so is worked out anew whenever that is planned again."""
+
+    def operations(self, live: Json) -> Sequence[Json]: ...
 
 
 @dataclass(frozen=True)
@@ -56,6 +62,8 @@ class OwnershipOptions:
     mode: Mode = Mode.MANAGED
     merge_types: tuple[str, ...] = ()
     json_patch: tuple[Json, ...] = ()
+    # In place of `json_patch`.
+    edit: Edit | None = None
     field_manager: str = "kubeplan"
     adopt: bool = False
     keep_undeclared: bool = False
