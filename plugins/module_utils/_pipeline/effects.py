@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping
 
 from .._cluster.planned import PlannedCluster, PlannedObject
 from .._core.objects import CRD, NAMESPACE, Ref
-from .._core.values import Json, dig
-from .._merge.assigned import with_invented_as
+from .._core.paths import value_at
+from .._core.values import Json, clone, dig
+from .._merge.assigned import to_be_assigned, with_invented_as
 from .._model.change import KNOWN_AFTER_APPLY
 from .._model.plan import Plan
 from .._model.step import Action, Step
@@ -23,11 +24,19 @@ def effects_of(plan: Plan, records: Mapping[Ref, Json | None], cluster: PlannedC
         if step.action in (Action.DELETE, Action.EVICT) or _is_cleaned_up(step):
             effects[step.ref] = PlannedObject(None, collected=_collected(step))
         elif step.expected and not step.operation:
-            known = [step.live or {}, step.manifest.body]
-            obj = with_invented_as(step.ref, step.expected, known, KNOWN_AFTER_APPLY)
             is_new = bool(step.new_object) or cluster.is_planned_only(step.ref)
-            effects[step.ref] = PlannedObject(obj, is_new, _collected(step))
+            effects[step.ref] = PlannedObject(_as_read(step, step.expected), is_new, _collected(step))
     return effects
+
+
+def _as_read(step: Step, expected: Json) -> Json:
+    """What the server has yet to assign reads as a stand-in, whether or not a dry run has invented a value for it."""
+    obj = with_invented_as(step.ref, expected, [step.live or {}, step.manifest.body], KNOWN_AFTER_APPLY)
+    if unassigned := to_be_assigned(step.ref, obj):
+        obj = clone(obj)
+        for change in unassigned:
+            value_at(obj, change.path[:-1])[change.path[-1]] = KNOWN_AFTER_APPLY
+    return obj
 
 
 def _is_cleaned_up(step: Step) -> bool:
