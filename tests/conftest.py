@@ -6,9 +6,11 @@ from pathlib import Path
 import pytest
 
 from ansible_collections.kubeplan.core.plugins.module_utils._apply import lock
+from ansible_collections.kubeplan.core.plugins.module_utils._cluster.transport import Transport
 from ansible_collections.kubeplan.core.plugins.module_utils._wire.kept import KEEPER
 from support.binaries import TOOLS
 from support.controlplane import ControlPlane
+from support.in_memory import InMemoryCluster
 from support.proxy import FaultProxy
 from support.workshop import Workshop
 
@@ -65,6 +67,14 @@ def corpus():
 def shop(plane):
     """A namespace of its own on the shared control plane, with the engine at hand."""
     return Workshop(plane)
+
+
+@pytest.fixture
+def model(tmp_path, monkeypatch):
+    """As `shop`, on a cluster that is held in memory."""
+    cluster = InMemoryCluster(tmp_path)
+    monkeypatch.setattr(Transport, "_send", cluster.send)
+    return Workshop(cluster)
 
 
 @pytest.fixture

@@ -106,7 +106,9 @@ class Release:
         return preview
 
     def info(self, **options: Any) -> Result:
-        return self._perform(describe_release, HELM_INFO_SPEC, self.options(chart_ref=None, **options), False, False)
+        return self._perform(
+            describe_release, HELM_INFO_SPEC, self.options(chart_ref=None, **options), self.shop.previewed, False
+        )
 
     def helm(self, *words: str | Path) -> str:
         done = subprocess.run(

@@ -72,6 +72,7 @@ def no_writes(plane: ControlPlane) -> Iterator[None]:
         f"{event['verb']} {event['requestURI']}"
         for event in plane.audit()[start:]
         if event["verb"] in _WRITES
+        and "selfsubject" not in event["requestURI"]
         and "dryRun=All" not in event["requestURI"]
         and event["responseStatus"]["code"] < 400
     ]
@@ -88,7 +89,7 @@ class Workshop:
         self.environ = {**os.environ, "KUBECONFIG": str(plane.kubeconfig())}
         self.progress: list[str] = []
         self.memory: list[Note] | None = None
-        self._previewed = False
+        self.previewed = False
         self._plurals: dict[tuple[str, str], Json] = {}
         self.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.namespace}})
 
@@ -106,7 +107,7 @@ class Workshop:
     def perform(self, task: Task, params: Json, check: bool, environ: Json | None = None) -> Json:
         """Runs any task of the engine, with the memory of `one_playbook`."""
         run = Run({**self.environ, **(environ or {})}, check, diff=True, progress=self.progress.append)
-        run.whole_run_previewed = self._previewed
+        run.whole_run_previewed = self.previewed
         run.memory = RunMemory("key", lambda subject: [note for note in self.memory or () if note.subject == subject])
         result = perform(task, params, run)
         if self.memory is not None:
@@ -134,7 +135,7 @@ class Workshop:
         return preview
 
     def info(self, *, fails: bool = False, **options: Any) -> Result:
-        return self._checked(self.perform(gather, self._params(INFO_SPEC, options), self._previewed), fails)
+        return self._checked(self.perform(gather, self._params(INFO_SPEC, options), self.previewed), fails)
 
     def skip_unless_served(self, manifest: Json) -> None:
         kind, api_version = manifest["kind"], manifest["apiVersion"]
@@ -144,11 +145,11 @@ class Workshop:
     @contextmanager
     def one_playbook(self, previewed: bool = False) -> Iterator[None]:
         """The tasks inside share the run's memory."""
-        self.memory, self._previewed = [], previewed
+        self.memory, self.previewed = [], previewed
         try:
             yield
         finally:
-            self.memory, self._previewed = None, False
+            self.memory, self.previewed = None, False
 
     def get(self, manifest: Json) -> Json | None:
         status, body = self.plane.request("GET", self.url(manifest))

@@ -1,6 +1,6 @@
 import pytest
 
-from ansible_collections.kubeplan.core.plugins.module_utils._core.selectors import label_filter
+from ansible_collections.kubeplan.core.plugins.module_utils._core.selectors import field_filter, label_filter
 
 
 @pytest.mark.parametrize(
@@ -15,3 +15,14 @@ from ansible_collections.kubeplan.core.plugins.module_utils._core.selectors impo
 )
 def test_label_selectors(selector, matches):
     assert label_filter([selector])({"app": "web"}) == matches
+
+
+@pytest.mark.parametrize(
+    ("selector", "matches"),
+    [
+        *((text, True) for text in ("", "type=a\\,b", "spec.size==2,type!=c", "spec.nodeName=", "spec.paused=false")),
+        *((text, False) for text in ("type=a", "spec.size!=2", "spec.size=2,spec.nodeName=a", "spec.paused=true")),
+    ],
+)
+def test_field_selectors(selector, matches):
+    assert field_filter(selector)({"type": "a,b", "spec": {"size": 2}}) == matches
