@@ -5,7 +5,7 @@ from __future__ import annotations
 from .._core.errors import KubeplanError
 from .._core.values import Json
 from .._helm.fetching import ChartSource
-from .._helm.repositories import Login, split_login
+from .._helm.repositories import Login, PlannedRepositories, split_login
 from .._pipeline.run import Run
 
 CHART_LOGIN_SPEC: Json = {
@@ -13,10 +13,20 @@ CHART_LOGIN_SPEC: Json = {
     "chart_repo_password": {"type": "str", "no_log": True, "aliases": ["repo_password"]},
 }
 
+_TOPIC = "helm repository"
 _FLAGS = ("plain_http", "insecure_skip_tls_verify")
 
 
-def chart_source(params: Json, _run: Run) -> ChartSource:
+def planned_repositories(run: Run) -> PlannedRepositories:
+    """A task that really runs has only the repositories that helm really knows."""
+    return dict(run.memory.of_machine().values(_TOPIC)) if run.check_mode else {}
+
+
+def note_repository(run: Run, name: str, entry: Json | None) -> None:
+    run.memory.of_machine().add(_TOPIC, [name, entry])
+
+
+def chart_source(params: Json, run: Run) -> ChartSource:
     """`params["_locked"]` has the version and the digest that a stack's lock file gives the chart."""
     username, password = params["chart_repo_username"], params["chart_repo_password"]
     if bool(username) != bool(password):
@@ -32,6 +42,7 @@ def chart_source(params: Json, _run: Run) -> ChartSource:
         params["update_repo_cache"],
         tuple(f"--{option.replace('_', '-')}" for option in _FLAGS if params[option]),
         Login(username, password) if username else in_repository or in_reference,
+        planned_repositories=lambda: planned_repositories(run),
     )
     locked = params.get("_locked")
     if not locked:
