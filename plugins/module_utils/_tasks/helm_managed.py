@@ -20,6 +20,7 @@ from .._model.options import DesiredState, InputOptions, Options, Validation
 from .._pipeline.options import paths_of, pipeline_options
 from .._pipeline.pipeline import run_pipeline
 from .._pipeline.run import Run
+from .._wait.known_kinds import RELEASE_RULES
 from .helm_specs import check_combinations, check_release, history_max, timeout_seconds
 
 _FETCHING_FLAGS = ("plain_http", "insecure_skip_tls_verify")
@@ -57,7 +58,12 @@ def release_options(params: Json, check_mode: bool) -> Options:
             keep_undeclared=shared.ownership.keep_undeclared and not params["force"],
         ),
         rollout=replace(shared.rollout, rolls_back=shared.rollout.rolls_back or params["atomic"]),
-        waiting=replace(shared.waiting, enabled=params["wait"] or params["atomic"], timeout=timeout_seconds(params)),
+        waiting=replace(
+            shared.waiting,
+            enabled=params["wait"] or params["atomic"],
+            timeout=timeout_seconds(params),
+            rules=(*shared.waiting.rules, *RELEASE_RULES),
+        ),
     )
 
 
