@@ -22,4 +22,4 @@ class ActionModule(EngineAction):
         check_combinations(params)
         if params["release_state"] == "present" and params["revision"] is None:
             params.update(read_chart_files(self, params, run.environ))
-        return self.execute_plan(params, run)
+        return self.execute_plan(params, run, prunes=True)

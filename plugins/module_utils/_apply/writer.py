@@ -51,6 +51,8 @@ class WriteContext:
     check_lock: Callable[[], None]
     # Raises if a step that was planned again is one that the task's rules deny.
     check_step: Callable[[Step], None]
+    # Called between phases. It raises if another program has written meanwhile.
+    check_rivals: Callable[[], None] = lambda: None
 
 
 class Writer:

@@ -82,6 +82,12 @@ class Hook(NamedTuple):
 
     event: str
     delete_policies: tuple[str, ...] = ("before-hook-creation",)
+    # The manifest with which it succeeded in the revision before.
+    previous: Json | None = None
+    # It may replace an object that is not the release's.
+    takes_ownership: bool = False
+    # An object that an earlier attempt made stays as it is.
+    keeps_existing: bool = False
 
 
 class Traits(NamedTuple):
@@ -93,6 +99,12 @@ class Traits(NamedTuple):
     hook: Hook | None = None
     # It comes ahead of every hook and wave, and no rollback deletes it: a chart's crds/ and its Namespace.
     prerequisite: bool = False
+    # It is a hook that runs a program, as a Job or a Pod.
+    runs: bool = False
+    # A program of the same input runs first, which may bring its Namespace or, for a hook, its kind.
+    follows_a_program: bool = False
+    # It has been made once, and is not made again if it is gone: a Job that expires.
+    done_once: bool = False
 
 
 class Document(NamedTuple):

@@ -31,9 +31,9 @@ def manage_release(params: Json, run: Run) -> Json:
     check_release(params, run.environ)
     check_combinations(params)
     options = release_options(params, run.check_mode)
-    job = ReleaseJob(_request(params, run))
+    job = release_job(params, run)
     result = run_pipeline(params, run, options, job)
-    if warnings := _warnings(params):
+    if warnings := release_warnings(params):
         result["warnings"] = [*result.get("warnings", ()), *warnings]
     # An error's HTTP status does not take the place of the release's.
     return {**result, **job.returned, "command": _command(params)} if job.returned else result
@@ -65,6 +65,10 @@ def release_options(params: Json, check_mode: bool) -> Options:
             rules=(*shared.waiting.rules, *RELEASE_RULES),
         ),
     )
+
+
+def release_job(params: Json, run: Run) -> ReleaseJob:
+    return ReleaseJob(_request(params, run))
 
 
 def _request(params: Json, run: Run) -> Request:
@@ -130,7 +134,7 @@ def _flags(params: Json, options: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(f"--{option.replace('_', '-')}" for option in options if params[option])
 
 
-def _warnings(params: Json) -> list[str]:
+def release_warnings(params: Json) -> list[str]:
     null = params.get("_null", ())
     doubts = [
         (params["chart_version"] == "" or "chart_version" in null, "chart_version is empty, so the latest is taken."),
