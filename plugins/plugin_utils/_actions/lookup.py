@@ -22,6 +22,7 @@ from ...module_utils._manifests.documents import Document, Origin, read_document
 from ...module_utils._pipeline.run import Run
 from ...module_utils._sources.files import listed_paths
 from ...module_utils._tasks.specs import CONNECTION_SPEC
+from .. import _warm_start  # noqa: F401 - for its effect
 from .._ansible.plain import plain
 from .._ansible.private_api import command_line, is_real_task, loader_of
 from .._inputs.files import load_src, search_folders, with_connection_files
