@@ -1,7 +1,7 @@
 """One writer at a time: an annotation on the object that records a bundle or a release.
 
 The holder rewrites it every few seconds. Another run takes it over once it has seen it stand still for long enough,
-on its own clock, so no two clocks are compared. A run that may not wait so long goes by the server's clock alone.
+on its own clock, so no two clocks are compared. A lock that is old by the server's clock alone is taken at once.
 """
 
 from __future__ import annotations
@@ -85,7 +85,7 @@ class Lock:
                 last, still_since = holder, now
             is_late = now - started >= timeout
             is_taken = holder and not self._is_ours() and now - still_since < LAPSE_SECONDS
-            if holder and is_taken and not (is_late and still_since == started and self._has_lapsed_by_server()):
+            if holder and is_taken and not (still_since == started and self._has_lapsed_by_server()):
                 waiting = printable(f"{self._lock_object.title} is being written by {holder.partition(' run=')[0]}")
                 if is_late:
                     raise LockError(

@@ -21,9 +21,34 @@ from .presenting import Presenter
 from .run import Run
 
 
+class DenyRules:
+    """`deny` and `allow`, of a task or of one unit of a stack."""
+
+    def __init__(self, params: Json, presenter: Presenter) -> None:
+        self._policy = read_policy(params["deny"], params["allow"], params.get("_null", ()))
+        self._presenter = presenter
+
+    def check_step(self, step: Step) -> None:
+        """Raises if a step that was planned again in mid-run may not be carried out."""
+        if denial := self.denial([step], "The object changed during the run, and was left as it is."):
+            raise denial
+
+    def denial(self, steps: Iterable[Step], state: str) -> KubeplanError | None:
+        denied = self._policy.refused(self._presenter.risks(steps)) if self._policy.denied else []
+        if not denied:
+            return None
+        lines = [f"- {r.rule}: {r.ref} {r.message}" + f" ({format_path(r.path)})" * bool(r.path) for r in denied]
+        first = denied[0]
+        entry = {"rule": first.rule, "kind": first.ref.kind, "namespace": first.ref.namespace, "name": first.ref.name}
+        example = ", ".join(f"{field}: {value}" for field, value in entry.items() if value)
+        heading = f"deny refuses {len(denied)} risk{'s' * (len(denied) > 1)} in this plan. {state}"
+        closing = f"Change the input, or list what is meant under allow, such as {{{example}}}."
+        return KubeplanError("\n".join([heading, *first_lines(lines), closing]), object=str(first.ref), rule=first.rule)
+
+
 class Reviewer:
     def __init__(self, params: Json, run: Run, presenter: Presenter) -> None:
-        self._policy = read_policy(params["deny"], params["allow"], params.get("_null", ()))
+        self.rules = DenyRules(params, presenter)
         self._presenter = presenter
         self._approved = params["expect_plan"]
         # The action plugin has read the report on the controller.
@@ -47,7 +72,7 @@ class Reviewer:
 
     def refusal(self, context: Context, plan: Plan, plan_id: str) -> KubeplanError | None:
         """What fails the task with its plan. A plan that was reviewed is not shown again: that refusal is raised."""
-        if denial := self._denial(plan.steps, NOTHING_WRITTEN):
+        if denial := self.rules.denial(plan.steps, NOTHING_WRITTEN):
             return denial
         if self._expected:
             self.warnings += self._expected.hold(
@@ -57,20 +82,3 @@ class Reviewer:
             return None
         heading = f"The plan is now {plan_id}, which expect_plan does not list. {NOTHING_WRITTEN} Review it again:"
         return KubeplanError(f"{heading}\n{self._presenter.text(plan)}")
-
-    def check_step(self, step: Step) -> None:
-        """Raises if a step that was planned again in mid-run may not be carried out."""
-        if denial := self._denial([step], "The object changed during the run, and was left as it is."):
-            raise denial
-
-    def _denial(self, steps: Iterable[Step], state: str) -> KubeplanError | None:
-        denied = self._policy.refused(self._presenter.risks(steps)) if self._policy.denied else []
-        if not denied:
-            return None
-        lines = [f"- {r.rule}: {r.ref} {r.message}" + f" ({format_path(r.path)})" * bool(r.path) for r in denied]
-        first = denied[0]
-        entry = {"rule": first.rule, "kind": first.ref.kind, "namespace": first.ref.namespace, "name": first.ref.name}
-        example = ", ".join(f"{field}: {value}" for field, value in entry.items() if value)
-        heading = f"deny refuses {len(denied)} risk{'s' * (len(denied) > 1)} in this plan. {state}"
-        closing = f"Change the input, or list what is meant under allow, such as {{{example}}}."
-        return KubeplanError("\n".join([heading, *first_lines(lines), closing]), object=str(first.ref), rule=first.rule)

@@ -21,6 +21,7 @@ from .._report.failures import midway_failure
 from .._wait.rules import parse_rules
 from .done import Done
 from .job import Planned
+from .reviewing import DenyRules
 from .session import Session
 
 
@@ -33,8 +34,15 @@ def is_contended(planned: Planned) -> bool:
 class Rollout:
     """Call `begin`, `apply` and `conclude`, in that order. Leaving the `with` block gives the lock back."""
 
-    def __init__(self, session: Session, planned: Planned, progress: Callable[[str], None] | None = None) -> None:
+    def __init__(
+        self,
+        session: Session,
+        planned: Planned,
+        progress: Callable[[str], None] | None = None,
+        rules: DenyRules | None = None,
+    ) -> None:
         self._session = session
+        self._rules = rules or session.reviewer.rules
         self._progress = progress or session.progress
         self._started = time.monotonic()
         self._lock: Lock | None = None
@@ -100,7 +108,7 @@ class Rollout:
         self.planned = planned
         session, context = self._session, planned.context
         writing = WriteContext(
-            session.writes, context.options, MidRunPlanner(context), self._check_lock, session.reviewer.check_step
+            session.writes, context.options, MidRunPlanner(context), self._check_lock, self._rules.check_step
         )
         self._applier = self._new_applier(writing, planned.plan)
 

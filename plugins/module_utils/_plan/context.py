@@ -23,6 +23,7 @@ from .._schema.resolve import schema_from_crd
 from .earlier_tasks import EarlierTasks
 from .facts import POLICY_KINDS, Facts
 from .membership import Membership
+from .other_units import OtherUnits
 
 _Result = TypeVar("_Result")
 
@@ -49,6 +50,7 @@ class Context:
     # What later tasks of the run declare, as (kind in lower case, namespace as given, name). Slow, the first time.
     declared_later: Callable[[], Collection[tuple[str, str, str]]] = frozenset
     membership: Membership | None = None
+    other_units: OtherUnits = field(default_factory=OtherUnits)
     facts: Facts = field(default_factory=Facts)
     _cache: _Cache = field(default_factory=_Cache)
 

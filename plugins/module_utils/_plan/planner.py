@@ -188,6 +188,9 @@ class _Planner:
         uids = {step.live["metadata"].get("uid") for step in self._steps if step.live and not step.hook} - {None}
         start = len(self._manifests) + len(self._skipped)
         departed = [replace(m, position=start) for m in departed if m.body["metadata"].get("uid") not in uids]
+        departed = [member for member in departed if not context.other_units.declare(member.ref)]
+        used = {member.ref for member in departed if context.other_units.use(member.ref)}
+        self._context = context.knowing(in_use=context.facts.in_use | used)
         if departed and blank:
             self._warnings.append(
                 f"Nothing was pruned, since {', '.join(blank)} holds nothing at all, as when whatever writes it has "
