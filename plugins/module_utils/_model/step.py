@@ -47,6 +47,10 @@ class Cause(enum.Enum):
     REPLACE = enum.auto()
     HOOK = enum.auto()
     ROLLBACK = enum.auto()
+    # A hook's delete policy, for the object that this run has created.
+    CLEANUP = enum.auto()
+    # An old record of a release.
+    TRIM = enum.auto()
 
 
 class Deletion(NamedTuple):
@@ -59,6 +63,12 @@ class Deletion(NamedTuple):
     takes: tuple[Ref, ...] = ()
     # What the server answered to the dry run.
     answer: Json | None = None
+    # It may take along data that the account cannot list.
+    may_take_data: bool = False
+
+    @property
+    def orphans(self) -> bool:
+        return self.options.get("propagationPolicy") == "Orphan"
 
 
 class Claim(NamedTuple):
@@ -94,6 +104,8 @@ class Step:
     undeclared: tuple[Change, ...] = ()
     note: str = ""
     warnings: tuple[str, ...] = ()
+    # The values that a CRD's resources lose by it, in words.
+    drops: str = ""
     # What an approval of this step covers.
     fingerprint: Any = None
 
@@ -109,10 +121,18 @@ class Step:
 
     # The object is meant to be gone, or no longer ours, afterwards.
     removes: bool = False
+    # It would be deleted, but for a hold or an option. So it stays on record, for a later run to delete.
+    spared: bool = False
     # It needs something that an earlier step makes, which the server can take a moment to notice.
     depends_on_plan: bool = False
     # A create that had no dry run, since its write is its check.
     unchecked: bool = False
+    # It takes a value that another object of its stage gives up, so it is written after the others.
+    goes_last: bool = False
+    # Steps on objects outside the input, which the plan needs too: a StatefulSet's claims.
+    brings: tuple[Step, ...] = ()
+    # It is one of those. Its object is no member of the bundle or release.
+    incidental: bool = False
 
     @property
     def ref(self) -> Ref:
@@ -129,6 +149,11 @@ class Step:
     @property
     def writes(self) -> bool:
         return self.changed or self.claim is not None
+
+    @property
+    def is_awaited(self) -> bool:
+        """A hold does not keep the rest waiting, unless the object is a step that others come after."""
+        return not (self.removes or self.incidental) and (self.action is not Action.HELD or self.manifest.is_job_step)
 
     @property
     def hook(self) -> str | None:

@@ -7,6 +7,12 @@ from .._core.values import Json, dig
 from .._model.options import DesiredState, Options
 from .owners import holds_mark, is_ours
 
+# Helm's annotations, which name the release and its namespace.
+RELEASE_PATHS = (
+    ("metadata", "annotations", "meta.helm.sh/release-name"),
+    ("metadata", "annotations", "meta.helm.sh/release-namespace"),
+)
+
 
 def bundle_of(live: Json, options: Options) -> str | None:
     return dig(live, *PART_OF_PATH) if holds_mark(live, PART_OF_PATH, options.ownership.field_manager) else None
