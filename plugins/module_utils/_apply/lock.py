@@ -75,6 +75,8 @@ class Lock:
         self.undisturbed = not holder_of(lock_object.seen)
         # The plan deletes the lock's Namespace.
         self.may_vanish = False
+        # Raises a LockError if a program that knows nothing of this lock has written, as helm does.
+        self.check_rivals: Callable[[], None] = lambda: None
 
     def acquire(self, timeout: float, progress: Callable[[str], None]) -> None:
         started = still_since = time.monotonic()

@@ -16,7 +16,7 @@ from .._core.errors import KubeplanError, did_you_mean
 from .._core.objects import BUILT_IN_GROUPS, split_api_version
 from .._core.parallel import attempt_all
 from .._core.paths import printable
-from .._core.values import Json
+from .._core.values import Json, dig
 from .answers import ApiError
 from .cache import Cache
 from .pacing import backoff
@@ -221,7 +221,9 @@ def _aggregated_row(group: str, version: str, entry: Json) -> list[Any]:
     names = [entry["responseKind"].get("kind", ""), entry["resource"], entry.get("scope") == "Namespaced"]
     lists = [entry.get("verbs") or [], entry.get("shortNames") or []]
     details = [entry.get("singularResource") or "", has_status, entry.get("categories") or []]
-    return [group, version, *names, *lists, *details]
+    kinds = {sub.get("subresource"): dig(sub, "responseKind", "kind") for sub in entry.get("subresources") or []}
+    subresources = [f"{name}/{kind}" for name, kind in kinds.items() if kind and kind != names[0]]
+    return [group, version, *names, *lists, *details, subresources]
 
 
 def _legacy_rows(api_version: str, entries: list[Json]) -> list[list[Any]]:
@@ -232,6 +234,11 @@ def _legacy_rows(api_version: str, entries: list[Json]) -> list[list[Any]]:
             *(entry["kind"], entry["name"], entry["namespaced"], entry.get("verbs") or []),
             *(entry.get("shortNames") or [], entry.get("singularName") or "", f"{entry['name']}/status" in names),
             entry.get("categories") or [],
+            [
+                f"{sub['name'].partition('/')[2]}/{sub['kind']}"
+                for sub in entries
+                if sub["name"].startswith(f"{entry['name']}/") and sub["kind"] != entry["kind"]
+            ],
         ]
         for entry in entries
         if "/" not in entry["name"]

@@ -26,6 +26,8 @@ class Resource(NamedTuple):
     singular: str = ""
     has_status: bool = False
     categories: tuple[str, ...] = ()
+    # Each subresource that has a kind of its own, such as scale/Scale. A chart can ask for these.
+    subresources: tuple[str, ...] = ()
 
     @property
     def api_version(self) -> str:
@@ -38,6 +40,11 @@ class Resource(NamedTuple):
     @property
     def built_in(self) -> bool:
         return self.group in BUILT_IN_GROUPS
+
+    @property
+    def is_unknown(self) -> bool:
+        """It stands for a kind that no CRD defines yet, so only its group, version and kind are known."""
+        return not self.plural
 
     @property
     def crd_ref(self) -> Ref:
@@ -94,6 +101,7 @@ def resources_of_crd(crd: Json) -> list[Resource]:
             singular=str(names.get("singular") or ""),
             has_status=dig(version, "subresources", "status") is not None,
             categories=tuple(map(str, categories)) if isinstance(categories, list) else (),
+            subresources=("scale/Scale",) if dig(version, "subresources", "scale") else (),
         )
         for version in versions
         if dig(version, "served")

@@ -29,6 +29,8 @@ class Author(NamedTuple):
     strict: bool = True
     # Whether the new object is sent as a server-side apply, which records exactly its fields.
     applies: bool = False
+    # Whether a list may have a key twice. Only an apply refuses that, so such an object is sent as a plain create.
+    may_repeat: bool = False
 
 
 class Patch(NamedTuple):
@@ -52,6 +54,8 @@ class Writes:
                 return self._apply_new(resource, body, author, about)
             return self._post(resource, body, author, about)
         except ApiError as error:
+            if author.may_repeat and "duplicate entries for key" in error.message:
+                return self._post(resource, body, author, about)
             if resource.group_kind != PROJECT or not error.is_not_permitted:
                 raise
         return self._request_project(resource, without_marks(body, MANAGED_BY_PATH), author)

@@ -143,7 +143,8 @@ class Options:
 
     @property
     def author(self) -> Author:
-        return Author(self.writer, self.strict_fields, applies=self.ownership.mode is Mode.MANAGED)
+        applies = self.ownership.mode is Mode.MANAGED
+        return Author(self.writer, self.strict_fields, applies, may_repeat=self.ownership.helm_release)
 
     @property
     def writer(self) -> str:

@@ -114,6 +114,7 @@ class Rollout:
 
     def _new_applier(self, writing: WriteContext, plan: Plan) -> Applier:
         rules = parse_rules(list(writing.options.waiting.rules))
+        writing = replace(writing, check_rivals=self._check_rivals)
         return Applier(self._session.cluster.stored, writing, plan, self._progress, rules)
 
     def _acquire(self, lock_object: LockObject) -> Lock:
@@ -129,6 +130,10 @@ class Rollout:
     def _check_lock(self) -> None:
         if self._lock:
             self._lock.check()
+
+    def _check_rivals(self) -> None:
+        if self._lock:
+            self._lock.check_rivals()
 
     def _record(self, applied: Applied, undone: Applied | None) -> None:
         if self._lock and self.planned.record:

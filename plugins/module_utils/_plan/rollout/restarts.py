@@ -58,6 +58,10 @@ def revision_of(config: Json | None) -> int:
 
 
 def changes_content(step: Step) -> bool:
+    if (hook := step.manifest.traits.hook) and step.new_object:
+        # A hook is created anew whether or not its content changes.
+        before = step.live or hook.previous or {}
+        return any((before.get(name) or {}) != (step.new_object.get(name) or {}) for name in ("data", "binaryData"))
     return step.action is Action.CREATE or any(change.path[0] in ("data", "binaryData") for change in step.changes)
 
 
