@@ -123,6 +123,15 @@ def distance(count: int) -> None:
             row(f"distance, {name}", f"unchanged: {far:.2f}", f"{near:.2f} s near; requests: {len(gate.requests)}")
 
 
+def reads(count: int) -> None:
+    """Previews on an empty cluster, in which each task is followed by a read of what it has planned."""
+    with new_track(OURS) as track:
+        inputs = [single_objects(track.folder, 0, size) for size in (20, 200)]
+        track.preview_with_reads(inputs[0])  # The first run compiles the collection.
+        few, many = medians("reads", [[track.preview_with_reads(files) for files in inputs] for _turn in range(count)])
+    row("reads", f"preview: {many:.1f}", f"{many / few:.1f} times the time for 20 tasks")
+
+
 def comparisons(crds: Path) -> dict[str, Comparison]:
     files = sorted(crds.glob("*.yaml"))
     return {
@@ -136,7 +145,7 @@ def comparisons(crds: Path) -> dict[str, Comparison]:
 
 
 def main() -> None:
-    solos = {"growth": growth, "neighbours": neighbours, "distance": distance}
+    solos = {"growth": growth, "neighbours": neighbours, "distance": distance, "reads": reads}
     known = [*comparisons(CRDS), *solos]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", help=", ".join(known))

@@ -69,6 +69,15 @@ class Track:
         tasks = [{module: {**options, "namespace": n, "values": {"revision": r}}} for n, r in values.items()]
         return self._play(tasks, ["--check", "--diff"] if preview else [], tries)
 
+    def preview_with_reads(self, files: Sequence[Path]) -> Cost:
+        """Each file is named for the ConfigMap that it holds."""
+        tasks: list[dict[str, Any]] = []
+        for file in files:
+            read = {"kind": "ConfigMap", "name": file.stem, "namespace": "default"}
+            tasks.append({"kubeplan.core.k8s_managed": {"src": str(file), "namespace": "default"}})
+            tasks.append({"kubeplan.core.k8s_info": read, "register": "seen", "failed_when": "not seen.resources"})
+        return self._play(tasks, ["--check", "--diff"], tries=1)
+
     def floor(self, task_count: int) -> Cost:
         """What Ansible takes for as many tasks that do nothing."""
         return self._play([{"ansible.builtin.assert": {"that": True, "quiet": True}}] * task_count, [], _TRIES)
