@@ -70,7 +70,8 @@ def test_a_loop_is_deferred_item_by_item_and_only_once_something_is_planned(shop
 
     played = ansible.play(tasks, "--check")
 
-    assert played["too early"]["results"][0]["failed"]
+    assert "FAILED - RETRYING: [localhost]: too early" in played.text
+    assert "deferred" not in played["too early"]["results"][0]
     assert [item.get("deferred") for item in played["read"]["results"]] == [True, None, True]
     assert played["roll out"]["deferred"]
 

@@ -1,4 +1,4 @@
-"""What the released commit stored is used with today's code: objects, bundles, an export and a report."""
+"""What the first release stored is used with today's code: objects, bundles, an export and a report."""
 
 import json
 import shutil
@@ -8,7 +8,7 @@ import pytest
 
 from support.exporter import Exporter
 from support.playbooks import Playbooks, managed
-from support.released import WITHOUT_RELEASE, has_release, install_release
+from support.released import FIRST_RELEASE, WITHOUT_RELEASE, has_release, install_release
 from support.samples import config_map, crd, deployment, gadget, obj, secret, service
 from support.workshop import Workshop, eventually, no_writes
 
@@ -24,10 +24,8 @@ class Released:
 
     def __init__(self, plane, folder):
         self.folder = folder
-        self.ansible = Playbooks(plane, folder, [install_release(folder / "collections")])
-        self.shops = {
-            part: Workshop(plane) for part in ("objects", "export", "report", "approval", "shared-name", *BUNDLES)
-        }
+        self.ansible = Playbooks(plane, folder, [install_release(folder / "collections", FIRST_RELEASE)])
+        self.shops = {part: Workshop(plane) for part in ("objects", "export", "report", "shared-name", *BUNDLES)}
         export = {"dest": "export", "namespaces": [self.shops["export"].namespace], "include_secrets": True}
         tasks = [managed(part, **self.options(part)) for part in self.shops]
         self.ansible.play([*tasks, {"kubeplan.core.k8s_export": {**export, "context": "test"}}])
