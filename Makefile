@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 TESTS ?= tests/unit tests/integration
 WORKERS ?= 2
+# The cases that lean most on Ansible itself.
+MAIN_CASES := execution moving reads report task_input
 # The interpreters of `make matrix` come from conda-forge unless these name others.
 OLDEST_PYTHON ?= $$($(VENV)/bin/python -m support.conda 3.9)
 NEWEST_PYTHON ?= $$($(VENV)/bin/python -m support.conda 3.13)
@@ -18,13 +20,14 @@ export PATH := $(BIN):$(PATH)
 export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/.cache
 export PYTHONPATH := $(CURDIR)/tests:$(CURDIR)/.cache
 
-.PHONY: help setup binaries test compare matrix test-oldest test-newest lint reference demo bench
+.PHONY: help setup binaries test compare matrix matrix-main test-oldest test-newest lint reference demo bench
 
 help:
 	@echo "make demo       preview, apply, drift and repair on a disposable control plane"
 	@echo "make test       unit and integration tests (TESTS=path, KUBEPLAN_K8S_VERSION=1.29.4)"
 	@echo "make compare    one playbook under kubernetes.core and this collection, result by result"
 	@echo "make matrix     the tests on the oldest and the newest supported stack"
+	@echo "make matrix-main  the same for the unit tests and the main cases alone"
 	@echo "make lint       linters, types, documentation and packaging checks"
 	@echo "make reference  regenerate docs/reference from ansible-doc"
 	@echo "make bench      time the collection beside kubectl and kubernetes.core"
@@ -36,6 +39,9 @@ compare: binaries
 	$(VENV)/bin/pytest -m compare tests/integration/test_drop_in.py
 
 matrix: test-oldest test-newest
+
+matrix-main:
+	$(MAKE) matrix TESTS="tests/unit $(MAIN_CASES:%=tests/integration/test_%.py)"
 
 test-oldest: setup .venv-oldest/.installed
 	KUBEPLAN_K8S_VERSION=1.29.4 .venv-oldest/bin/python $(PYTEST) $(TESTS)
