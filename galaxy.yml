@@ -1,7 +1,7 @@
 ---
 namespace: kubeplan
 name: core
-version: 0.1.0
+version: 0.2.0
 description: Plan and apply Kubernetes manifests, Helm charts and kustomizations, with field-level previews and drift detection.
 readme: README.md
 authors:

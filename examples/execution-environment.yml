@@ -19,7 +19,7 @@ dependencies:
   # The Python libraries come from the collection's own meta/execution-environment.yml.
   galaxy:
     collections:
-      - name: tarballs/kubeplan-core-0.1.0.tar.gz
+      - name: tarballs/kubeplan-core-0.2.0.tar.gz
         type: file
 
 additional_build_files:

@@ -71,7 +71,7 @@ options:
     description:
       - Rules whose risks fail the task before any write, in check mode too.
       - The rules are V(data-loss), V(delete), V(replace), V(privilege), V(rbac), V(exposure), V(admission), V(drift),
-        V(scale-down), V(image) and V(restart).
+        V(held), V(exec), V(evict), V(scale-down), V(image) and V(restart).
     type: list
     elements: str
   allow:

@@ -10,13 +10,14 @@ version_added: 0.1.0
 author: kubeplan.core maintainers (@kubeplan)
 description:
   - Returns one object by name, or all that match selectors, with the options of C(kubernetes.core.k8s_info).
-  - It reads the cluster as it is. In check mode it does not see what earlier tasks would have created.
+  - Under C(--check) it reads the cluster as the run's earlier tasks would have left it.
+    With C(check_mode=false) it reads the cluster as it is.
 extends_documentation_fragment:
   - kubeplan.core._connection
   - kubeplan.core._objects
 attributes:
   check_mode:
-    description: It only reads, so it runs as usual.
+    description: It reads what earlier tasks have planned, and waits for nothing that depends on that.
     support: full
   diff_mode:
     description: It changes nothing, so there is no diff.
@@ -87,6 +88,13 @@ api_found:
   description: Whether the cluster serves the kind.
   returned: success
   type: bool
+deferred:
+  description:
+    - The task waits, by O(wait) or C(until), for something that only the real run can bring about.
+      It has returned at once with what there is, so the tasks that use its result may do otherwise in the run.
+  returned: under C(--check), when it stopped waiting
+  type: bool
+  version_added: 0.2.0
 hint:
   description: Why the kind was not found, with the nearest one that the cluster has.
   returned: when RV(api_found) is V(false)

@@ -156,7 +156,7 @@ def holds(templar: Any, condition: Any) -> bool:
 
 
 def registered_as(task: Any) -> list[str]:
-    """The variables that get the task's result. From ansible-core 2.21 `register` can be a map of projections."""
+    """The variables that get the task's result. Newer versions of Ansible keep `register` as a map."""
     names = task.register
     return [names] if isinstance(names, str) else list(names or ())
 
