@@ -22,6 +22,8 @@ UNTRACKED = {("apiVersion",), ("kind",), ("metadata", "name"), ("metadata", "nam
 
 # A value of the target, and our claim on it in managedFields' form (None for no claim).
 _Laid = tuple[Any, Any]
+# An item's key, and how many items before it have the same.
+_Place = tuple[Key, int]
 
 
 @dataclass
@@ -135,33 +137,42 @@ class Reconciliation:
     def _list(
         self, live: Any, declared: list[Any], claims: Claims, path: Path, ignored: Patterns, names: tuple[str, ...]
     ) -> _Laid:
-        wanted: dict[Key, Any] = {}
-        for item in declared:
-            key = self.shape.key_of(item, names, path)
-            if key in wanted:
-                self.duplicates.append((*path, key))
-            wanted[key] = item
+        wanted = self._by_place(declared, names, path)
+        self.duplicates += [(*path, key) for key, repeats in wanted if repeats]
         held = live if isinstance(live, list) else []
-        laid: dict[Key, _Laid] = {}
+        laid: dict[_Place, _Laid] = {}
         # The live order: a key for each declared item, and None with the value for each other one that stays.
         slots: list[tuple[Key | None, Any]] = []
-        for index, item in enumerate(held):
-            key = self.shape.key_of(item, names, path)
-            patterns = descend(ignored, index, item) if ignored else ()
-            if key not in wanted:
+        for index, (place, item) in enumerate(self._by_place(held, names, path).items()):
+            key, patterns = place[0], descend(ignored, index, item) if ignored else ()
+            if place in wanted:
+                laid[place] = self._item(item, wanted[place], claims.item(key), (*path, key), patterns)
+                slots.append((key, None))
+            elif (key, 0) not in wanted:
                 rest = self.sweep.remainder(item, claims.item(key), (*path, key), patterns)
                 slots += [] if rest is ABSENT else [(None, rest)]
-            elif key not in laid:
-                laid[key] = self._item(item, wanted[key], claims.item(key), (*path, key), patterns)
-                slots.append((key, None))
         existing = set(laid)
-        for key, item in wanted.items():
-            if key not in existing and () not in descend(ignored, -1, item):
-                laid[key] = self._item(ABSENT, item, UNCLAIMED, (*path, key), ())
-        target = _in_declared_order(slots, [(key in existing, laid[key][0]) for key in wanted if key in laid])
-        fields = {format_item_key(key): claim for key, (_item, claim) in laid.items() if claim is not None}
+        for place, item in wanted.items():
+            if place not in existing and () not in descend(ignored, -1, item):
+                laid[place] = self._item(ABSENT, item, UNCLAIMED, (*path, place[0]), ())
+        target = _in_declared_order(slots, [(place in existing, laid[place][0]) for place in wanted if place in laid])
+        # The server tracks the items of a repeated key as one value.
+        fields = {
+            format_item_key(key): {} if (key, 1) in wanted else claim
+            for (key, _repeats), (_item, claim) in laid.items()
+            if claim is not None
+        }
         untouched = live is held and len(target) == len(held) and all(a is b for a, b in zip(target, held))
         return (live if untouched else target), fields or _claim_if_held(claims)
+
+    def _by_place(self, items: list[Any], names: tuple[str, ...], path: Path) -> dict[_Place, Any]:
+        placed: dict[_Place, Any] = {}
+        for item in items:
+            key, repeats = self.shape.key_of(item, names, path), 0
+            while (key, repeats) in placed:
+                repeats += 1
+            placed[key, repeats] = item
+        return placed
 
     def _item(self, live: Any, declared: Any, claims: Claims, path: Path, ignored: Patterns) -> _Laid:
         key: Any = path[-1]

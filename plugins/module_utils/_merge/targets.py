@@ -67,7 +67,8 @@ def build_target(
     options = owners.options
     if options.ownership.mode is Mode.MANAGED:
         reconciliation = reconcile(owners, declared, take_remnants, settled)
-        if reconciliation.duplicates:
+        # The server accepts it, and a chart's user cannot remove it.
+        if reconciliation.duplicates and not options.ownership.helm_release:
             problem = "{} is listed twice. Remove one."
             raise combine(
                 [manifest.error(problem.format(format_path(p[-1:])), p[:-1]) for p in reconciliation.duplicates]

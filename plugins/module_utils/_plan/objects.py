@@ -89,6 +89,8 @@ def _plan(context: Context, manifest: Manifest, stored: Json | None) -> Step:
     if live is None and options.state is DesiredState.PATCHED:
         missing = f"resource 'kind={manifest.ref.kind},name={manifest.ref.name}' was not found"
         return Step(manifest, warnings=(f"{missing}, and state: patched creates nothing.",))
+    if manifest.traits.done_once and (live is None or is_terminating(live)):
+        return Step(manifest, note="it has run, and expired")
     if live is None:
         return plan_create(context, manifest, name_is_taken=stored is not None)
     if is_terminating(live):

@@ -33,7 +33,7 @@ from .restarts import CONFIGURATION_KINDS, used_by
 class Rollback:
     def __init__(self, context: Context, applied: Applied) -> None:
         self._context = context
-        tried = [step for step in applied.plan.steps if step.changed and not step.hook]
+        tried = [step for step in applied.plan.steps if step.changed and _can_be_put_back(step)]
         self._tried = {
             step.ref: (step, outcome)
             for step in reversed(tried)
@@ -147,6 +147,14 @@ class Rollback:
         owners = context.ownership(step.resource, now)
         changes = tuple(diff(new, old, owners.claims_beside(before), owners.shape))
         return with_deletion(context, replace(undoing, action=Action.REPLACE, changes=changes), deletion, None)
+
+
+def _can_be_put_back(step: Step) -> bool:
+    """A hook is not undone, unless it has overwritten something that stays, such as a Secret which the Pods read."""
+    hook = step.manifest.traits.hook
+    return not hook or bool(
+        step.live and not step.manifest.traits.runs and "hook-succeeded" not in hook.delete_policies
+    )
 
 
 def _sparing_what_is_used(steps: list[Step]) -> list[Step]:
