@@ -74,6 +74,11 @@ class Bundle:
         needed = [namespace_ref(self._refs[0].namespace)] if options.state is DesiredState.PRESENT else []
         return self._context.knowing(in_use=frozenset(needed), records=frozenset(self._refs))
 
+    @property
+    def parent(self) -> Ref:
+        """The one that new members join."""
+        return self._refs[0]
+
     def is_member(self, live: Json) -> bool:
         return bundle_of(live, self._context.options) in self._context.options.ownership.bundle_ids
 

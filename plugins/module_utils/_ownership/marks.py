@@ -26,7 +26,8 @@ def marked(body: Json, live: Json | None, options: Options) -> Json:
     ):
         body = with_mark(body, MANAGED_BY_PATH, options.ownership.field_manager)
     # A task that names no bundle leaves the object in the one that it is in.
-    bundle = live and bundle_of(live, options)
+    # A release adopts only what another unit of its stack gives up, which then leaves its bundle.
+    bundle = live and not (options.ownership.helm_release and options.ownership.adopt) and bundle_of(live, options)
     if options.ownership.bundle_ids and bundle not in options.ownership.bundle_ids:
         bundle = options.ownership.bundle_ids[0]
     return with_mark(body, PART_OF_PATH, bundle) if bundle else body

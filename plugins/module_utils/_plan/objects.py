@@ -95,6 +95,8 @@ def _plan(context: Context, manifest: Manifest, stored: Json | None) -> Step:
         return plan_create(context, manifest, name_is_taken=stored is not None)
     if is_terminating(live):
         return _plan_terminating(context, manifest, live)
+    if options.state is DesiredState.PRESENT and context.other_units.give_up(live):
+        context = replace(context, options=replace(options, ownership=replace(options.ownership, adopt=True)))
     if options.state is DesiredState.PRESENT and is_failed_step(manifest, live):
         return plan_rerun(context, manifest, live, name_is_taken=stored is not None)
     only_planned = live is not stored and context.cluster.is_planned_only(manifest.ref)
