@@ -56,7 +56,7 @@ def with_connection_files(options: Json, folders: Sequence[str], loader: Any) ->
     """Relative paths are looked for as `src` is, and a vaulted file is passed on as its text."""
     found = dict(options)
     for option in _FILE_OPTIONS:
-        value = options[option]
+        value = options.get(option)
         if not isinstance(value, str) or not value or "\n" in value:
             continue
         candidates = (os.path.join(folder, os.path.expanduser(value)) for folder in folders)
