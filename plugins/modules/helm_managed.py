@@ -18,6 +18,7 @@ description:
 requirements:
   - helm 3.15 or later, on the host where the task runs
 extends_documentation_fragment:
+  - kubeplan.core._chart_login
   - kubeplan.core._connection
   - kubeplan.core._pipeline
   - kubeplan.core._release

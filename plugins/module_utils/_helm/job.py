@@ -70,7 +70,7 @@ class ReleaseJob:
         members = Members(request.namespace, request.name, stored, next_revision.operation is Operation.UNINSTALL)
         self._warnings: list[str] = []
         plan, context = make_plan(replace(context, membership=members), self._input(context, history, stored))
-        if ownership_conflicts := [] if request.take_ownership else list(members.ownership_conflicts(plan)):
+        if ownership_conflicts := [] if request.take_ownership else list(members.ownership_conflicts(context, plan)):
             raise combine(ownership_conflicts, NOTHING_WRITTEN)
         self._recorder = Recorder(context, request, history, next_revision)
         revision = revision_of(next_revision, history, request.purge, self._masker.has_secrets)

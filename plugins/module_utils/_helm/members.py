@@ -50,10 +50,12 @@ class Members:
                 found.append(Manifest(resource, ref, live, wave=wave_in(live)))
         return found
 
-    def ownership_conflicts(self, plan: Plan) -> Iterator[KubeplanError]:
+    def ownership_conflicts(self, context: Context, plan: Plan) -> Iterator[KubeplanError]:
         """An error for each existing object that the plan would take from another owner."""
         for step in plan.steps:
             if not step.live or step.hook or step.removes or step.manifest.traits.prerequisite:
+                continue
+            if context.other_units.give_up(step.live):
                 continue
             namespace, name = release_of(step.live)
             # One that has only lost its annotations has drifted.

@@ -10,7 +10,7 @@ from typing import Any
 from .._core.paths import Path
 from .._core.values import Json
 from .._helm.chart import unpack
-from .._helm.fetching import ChartSource, get_chart, update_repositories, without_logins
+from .._helm.fetching import get_chart, update_repositories, without_logins
 from .._helm.job import ReleaseJob
 from .._helm.program import Helm
 from .._helm.rendering import Renderer, Rendering
@@ -21,9 +21,9 @@ from .._pipeline.options import paths_of, pipeline_options
 from .._pipeline.pipeline import run_pipeline
 from .._pipeline.run import Run
 from .._wait.known_kinds import RELEASE_RULES
+from .chart_source import chart_source
 from .helm_specs import check_combinations, check_release, history_max, timeout_seconds
 
-_FETCHING_FLAGS = ("plain_http", "insecure_skip_tls_verify")
 _RENDERING_FLAGS = ("reset_values", "reuse_values", "reset_then_reuse_values", "skip_schema_validation")
 
 
@@ -72,11 +72,10 @@ def release_job(params: Json, run: Run) -> ReleaseJob:
 
 
 def _request(params: Json, run: Run) -> Request:
-    helm = Helm(params["binary_path"], run.environ, params.get("_working_folder"))
     if params["update_repo_cache"]:
-        update_repositories(helm)
+        update_repositories(Helm(params["binary_path"], run.environ, params.get("_working_folder")))
     renders = params["release_state"] == "present" and params["revision"] is None
-    renderer = _renderer(params, helm) if renders else None
+    renderer = renderer_of(params, run) if renders else None
     paths, texts = _vaulted_in_chart(params.get("_vaulted_in_chart") or {})
     paths += [*paths_of(params, "sensitive_values"), *(renderer.values.sensitive if renderer else ())]
     return Request(
@@ -109,16 +108,10 @@ def _vaulted_in_chart(files: dict[str, str]) -> tuple[list[Path], list[Any]]:
     return paths, texts
 
 
-def _renderer(params: Json, helm: Helm) -> Renderer:
+def renderer_of(params: Json, run: Run) -> Renderer:
+    helm = Helm(params["binary_path"], run.environ, params.get("_working_folder"))
     values = read_task_values(params, params.get("_values_files") or {}, helm.environ)
-    source = ChartSource(
-        params["chart_ref"],
-        params["chart_repo_url"],
-        params["chart_version"],
-        params["dependency_update"],
-        params["update_repo_cache"],
-        _flags(params, _FETCHING_FLAGS),
-    )
+    source = chart_source(params, run)
     sent = unpack(source.reference, base64.b64decode(params["_chart"])) if params.get("_chart") else None
     how = Rendering(
         params["release_name"],

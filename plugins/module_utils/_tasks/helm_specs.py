@@ -8,6 +8,7 @@ from collections.abc import Mapping
 
 from .._core.errors import KubeplanError
 from .._core.values import Json
+from .chart_source import CHART_LOGIN_SPEC
 from .specs import CONNECTION_SPEC, MANAGED_SPEC, PIPELINE_SPEC
 
 DEFAULT_TIMEOUT_SECONDS = 300
@@ -64,6 +65,7 @@ HELM_SPEC: Json = {
     "chart_ref": _TEXT,
     "chart_repo_url": _TEXT,
     "chart_version": _TEXT,
+    **CHART_LOGIN_SPEC,
     "remote_src": _OFF,
     "dependency_update": {**_OFF, "aliases": ["dep_up"]},
     "update_repo_cache": _OFF,
