@@ -96,11 +96,11 @@ class Applier:
             self._run_hooks(phase.steps)
             return
         self._goes_on |= phase.purpose is Purpose.ROLLBACK
-        for (stage, _wave), group in groupby(phase.steps, _batch):
+        for (stage, *_order), group in groupby(phase.steps, _batch):
             self._run_stage(phase, list(group), stage)
         if phase.waits:
             condition = self._options.waiting.condition if self._options.waiting.enabled else None
-            living = [step for step in phase.steps if not step.removes]
+            living = [step for step in phase.steps if step.is_awaited]
             self._wait(living, lambda objects: self._waiter.until_ready(objects, condition))
         if phase.purpose is Purpose.ROLLBACK:
             self._await_gone(phase.steps)
@@ -217,5 +217,5 @@ class Applier:
         return f"{self._title.capitalize()}: {text}" if self._title else text
 
 
-def _batch(step: Step) -> tuple[Stage, int | None]:
-    return stage_of(step.manifest), wave_of(step.manifest)
+def _batch(step: Step) -> tuple[Stage, int | None, bool]:
+    return stage_of(step.manifest), wave_of(step.manifest), step.goes_last

@@ -53,7 +53,7 @@ class Members:
     def ownership_conflicts(self, context: Context, plan: Plan) -> Iterator[KubeplanError]:
         """An error for each existing object that the plan would take from another owner."""
         for step in plan.steps:
-            if not step.live or step.hook or step.removes or step.manifest.traits.prerequisite:
+            if not step.live or step.hook or step.removes or step.incidental or step.manifest.traits.prerequisite:
                 continue
             if context.other_units.give_up(step.live):
                 continue

@@ -18,7 +18,7 @@ def phases_of(steps: Sequence[Step], wait: bool) -> tuple[Phase, ...]:
     hooks: dict[str, list[Step]] = {}
     for step in sorted(steps, key=lambda step: step.manifest.position):
         hooks.setdefault(step.hook or "", []).append(step)
-    objects = sorted(hooks.pop("", []), key=lambda step: stage_of(step.manifest))
+    objects = sorted(hooks.pop("", []), key=lambda step: (stage_of(step.manifest), step.goes_last))
     leaving = sorted((step for step in objects if step.removes), key=_removal_order)
     staying = [step for step in objects if not step.removes]
     first = [step for step in staying if hooks and step.manifest.traits.prerequisite]
