@@ -93,6 +93,8 @@ class Plan:
     warnings: tuple[str, ...] = ()
     revision: Revision | None = None
     units: tuple[Unit, ...] = ()
+    # What the gate has kept, and a later run may delete.
+    spared: tuple[Ref, ...] = ()
 
     @cached_property
     def steps(self) -> tuple[Step, ...]:

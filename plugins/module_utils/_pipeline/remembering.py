@@ -5,9 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 
 from .._core.errors import combine
+from .._core.values import Json, dig
 from .._model.options import DesiredState
 from .._model.outcome import State
 from .._model.step import Action, Cause
+from .._ownership.marks import RELEASE_PATHS
 from .done import Done
 from .job import Planned
 from .memory import Previewed
@@ -31,7 +33,7 @@ def remember(done: Done, previewed: Previewed, whole_run_previewed: bool) -> Non
                 and step.deletion.cause is Cause.PRUNE
                 and options.state is DesiredState.PRESENT
             )
-            earlier.note_change(step.ref, pruned)
+            earlier.note_change(step.ref, _set_of(step.live) if pruned else "")
         if step.removes:
             earlier.forget_declarations(step.ref)
         elif options.state is DesiredState.PRESENT and step.ref in done.planned.context.facts.inputs:
@@ -42,13 +44,24 @@ def check_not_pruned_earlier(planned: Planned, whole_run_previewed: bool) -> Pla
     """An object that moves to a later task's bundle is deleted on the way. Only a preview learns of that in time."""
     problem = (
         "an earlier task of this run prunes this object, and this task creates it again. "
-        "To move it to another bundle without deleting it, put this task first."
+        "To move it without deleting it, put this task first."
     )
-    context, plan = planned.context, planned.plan
-    moved = [step for step in plan.steps if step.action is Action.CREATE and context.earlier.was_pruned(step.ref)]
-    if not moved or context.options.ownership.supersedes:
+    context, plan, ownership = planned.context, planned.plan, planned.context.options.ownership
+    created = [step for step in plan.steps if step.action is Action.CREATE and not step.hook]
+    moved = [step for step in created if context.earlier.pruned_from(step.ref)]
+    if ownership.helm_release:
+        # What comes back to the release that it has left, as in a rollback, does not move.
+        moved = [step for step in moved if context.earlier.pruned_from(step.ref) != _set_of(step.new_object)]
+        remedy = "Give it take_ownership: true. If the deletion is meant, make it in a run of its own."
+    else:
+        moved, remedy = [] if ownership.supersedes else moved, "If the deletion is meant, set apply: true."
+    if not moved:
         return planned
     if whole_run_previewed:
-        raise combine([step.manifest.error(f"{problem} If the deletion is meant, set apply: true.") for step in moved])
+        raise combine([step.manifest.error(f"{problem} {remedy}") for step in moved])
     warnings = (*plan.warnings, *(step.manifest.describe(problem) for step in moved))
     return replace(planned, plan=replace(plan, warnings=warnings))
+
+
+def _set_of(obj: Json | None) -> str:
+    return "/".join(filter(None, (dig(obj, *path) for path in RELEASE_PATHS))) or "a bundle"

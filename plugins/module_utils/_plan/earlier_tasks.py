@@ -33,11 +33,12 @@ class EarlierTasks:
     def was_changed(self, ref: Ref) -> bool:
         return self._journal.has("changed", ref)
 
-    def was_pruned(self, ref: Ref) -> bool:
-        return self._journal.last("changed", ref) == "pruned"
+    def pruned_from(self, ref: Ref) -> str:
+        """The set that the object was pruned from, if that is the last thing that happened to it."""
+        return self._journal.last("changed", ref) or ""
 
-    def note_change(self, ref: Ref, pruned: bool) -> None:
-        self._journal.add("changed", "pruned" if pruned else "", ref)
+    def note_change(self, ref: Ref, pruned_from: str = "") -> None:
+        self._journal.add("changed", pruned_from, ref)
 
     def reviewed(self) -> list[str]:
         return self._journal.values("reviewed")

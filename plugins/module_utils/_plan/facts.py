@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from .._core.objects import CRD, NAMESPACE, Ref
 from .._core.values import Json
 from .._model.manifest import Manifest
-from .._model.step import Step
+from .._model.step import Action, Step
 
 # What decides whether a namespace admits an object.
 POLICY_KINDS = (NAMESPACE, ("", "ResourceQuota"), ("", "LimitRange"))
@@ -26,12 +26,13 @@ class Facts:
 
     # What the plan makes anew, and what it creates or changes.
     creating: frozenset[Ref] = frozenset()
-    changing: frozenset[Ref] = frozenset()
+    changing: Mapping[Ref, Step] = field(default_factory=dict)
     changing_crds: Mapping[Ref, Json] = field(default_factory=dict)
     # The namespaces whose labels, quotas or limits it changes.
     changing_policies: frozenset[str] = frozenset()
     # What it deletes or lets go of.
-    removing: frozenset[Ref] = frozenset()
+    removing: Mapping[Ref, Step] = field(default_factory=dict)
+    held: tuple[Step, ...] = ()
 
     def after(self, steps: Sequence[Step]) -> Facts:
         changed = [step for step in steps if step.changed]
@@ -40,12 +41,13 @@ class Facts:
         return replace(
             self,
             creating=self.creating | {step.ref for step in steps if step.new_object},
-            changing=self.changing | {step.ref for step in changed if not step.removes},
+            changing={**self.changing, **{step.ref: step for step in changed if not step.removes}},
             changing_crds={**self.changing_crds, **crds},
             changing_policies=self.changing_policies | policies,
-            removing=self.removing | {step.ref for step in steps if step.removes},
+            removing={**self.removing, **{step.ref: step for step in steps if step.removes}},
+            held=(*self.held, *(step for step in steps if step.action is Action.HELD)),
         )
 
     def in_mid_run(self) -> Facts:
         """A lone object gets its dry run too, since its old self may be gone already."""
-        return Facts(self.inputs, in_use=self.in_use, records=self.records, removing=self.removing)
+        return Facts(self.inputs, in_use=self.in_use, records=self.records, removing=self.removing, held=self.held)

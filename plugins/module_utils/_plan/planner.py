@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .._cluster.answers import ApiError, UnreachableError
 from .._cluster.reading import Reading, read_objects
 from .._core.errors import KubeplanError, combine
-from .._core.objects import CRD, NAMESPACE, Ref, namespace_ref, ref_of
+from .._core.objects import Ref, namespace_ref, ref_of
 from .._core.parallel import attempt_all
 from .._core.values import Json
 from .._model.manifest import Manifest
@@ -56,6 +56,7 @@ class _Planner:
     def __init__(self, context: Context, given: Input) -> None:
         self._given = given
         self._steps: list[Step] = []
+        self._spared: list[Ref] = []
         self._context, self._manifests, self._skipped, warnings, self._readings = _read(context, given)
         self._warnings = [*warnings, *given.warnings]
 
@@ -75,7 +76,8 @@ class _Planner:
             raise combine(errors, NOTHING_WRITTEN)
         context, phases = self._context, phases_of(self._steps, options.waiting.enabled)
         warnings = (*self._warnings, *(context.membership.warnings if context.membership else ()))
-        return Plan(context.cluster.settings.server, phases, tuple(self._skipped), warnings), context
+        plan = Plan(context.cluster.settings.server, phases, tuple(self._skipped), warnings, spared=tuple(self._spared))
+        return plan, context
 
     def _with_input_facts(self, is_lone: bool) -> Context:
         context, inputs = self._context, {manifest.ref: manifest for manifest in self._manifests}
@@ -143,8 +145,8 @@ class _Planner:
             return
         context, known = self._context, self._context.facts.changing
         steps = attempt_all(plan, manifests, context.cluster.concurrency)
-        changing = known | {step.ref for step in steps if isinstance(step, Step) and step.changed and not step.removes}
-        if changing != known:
+        changing = context.facts.after([step for step in steps if isinstance(step, Step)]).changing
+        if changing.keys() != known.keys():
             # Admission may accept an object once another has changed, which was not known a moment ago.
             self._context = context.knowing(changing=changing)
             refused = [manifest for manifest, step in zip(manifests, steps) if _may_be_lifted(step)]
@@ -157,11 +159,12 @@ class _Planner:
             if isinstance(step, KubeplanError):
                 self._skipped.append(Skipped(manifest.position, manifest.ref, error=step))
             elif step.changed or step.removes or step.action is Action.HELD or self._is_named(step.ref):
-                planned.append(step)
+                planned += [*step.brings, step]
             else:
                 # An object that was only a candidate for deletion, and stays, is no part of the plan.
                 self._warnings += step.warnings
         self._steps += planned
+        self._spared += [step.ref for step in steps if isinstance(step, Step) and step.spared]
         self._context = replace(context, facts=context.facts.after(planned))
 
     def _is_named(self, ref: Ref) -> bool:
@@ -200,8 +203,9 @@ class _Planner:
         for member in departed:
             context.secrets.learn_from(member.body)
         known = len(self._skipped)
-        for last in (False, True):
-            batch = [m for m in departed if (m.ref.group_kind in (NAMESPACE, CRD)) == last]
+        # Each is judged by what stays of the later stages: a held workload, or the content of a Namespace.
+        for stage in sorted(Stage, reverse=True):
+            batch = [m for m in departed if stage_of(m) is stage]
             self._plan_each(batch, lambda member: plan_departure(self._context, member))
         return [entry.error for entry in self._skipped[known:] if entry.error]
 

@@ -101,13 +101,13 @@ class RestOfRun:
     def tasks(self) -> Iterator[tuple[Any, Callable[[], dict[str, Any]]]]:
         """Each task with a function that gives its variables, the running one first if it loops."""
         host, manager = self._worker["_host"], self._worker["_variable_manager"]
-        ahead = []
-        if self._iterator:
-            iterator, start = self._iterator, self._iterator.get_host_state(host)
-            rest = iter(lambda: iterator.get_next_task_for_host(host)[1], None)
-            own = [self.current] if self.current.loop is not None else []
-            ahead = [(iterator._play, host, task) for task in (*own, *rest)]
-            iterator.set_state_for_host(host.name, start)
+        if not self._iterator:
+            raise AnsibleError("The tasks that follow cannot be found.")
+        iterator, start = self._iterator, self._iterator.get_host_state(host)
+        rest = iter(lambda: iterator.get_next_task_for_host(host)[1], None)
+        own = [self.current] if self.current.loop is not None else []
+        ahead = [(iterator._play, host, task) for task in (*own, *rest)]
+        iterator.set_state_for_host(host.name, start)
         for play in self._plays:
             with suppress(AnsibleError):
                 hosts = manager._inventory.get_hosts(play.hosts)

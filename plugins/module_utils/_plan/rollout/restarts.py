@@ -62,7 +62,8 @@ def changes_content(step: Step) -> bool:
         # A hook is created anew whether or not its content changes.
         before = step.live or hook.previous or {}
         return any((before.get(name) or {}) != (step.new_object.get(name) or {}) for name in ("data", "binaryData"))
-    return step.action is Action.CREATE or any(change.path[0] in ("data", "binaryData") for change in step.changes)
+    changes = step.changes if step.changed else ()
+    return step.action is Action.CREATE or any(change.path[0] in ("data", "binaryData") for change in changes)
 
 
 def with_revision(config: Manifest, revision: int) -> Manifest:
