@@ -1,4 +1,4 @@
-"""Imported by an action plugin ahead of the engine, once and before Ansible forks, to spare each task some work."""
+"""Imported by a plugin ahead of the engine, to spare each task some work. An action does so before Ansible forks."""
 
 from __future__ import annotations
 
@@ -30,11 +30,17 @@ class _CachingFinder:
 
 def _prepare_forks() -> None:
     # Imported once the finder is in place.
+    from ..module_utils._connection.kept_logins import KEPT_LOGINS  # noqa: PLC0415
     from ..module_utils._wire.kept import KEEPER  # noqa: PLC0415
-    from ._ansible.private_api import command_line  # noqa: PLC0415
+    from ._ansible.private_api import command_line, run_folder  # noqa: PLC0415
 
     # Tools such as ansible-doc and ansible-lint import plugins too, and have no forks.
-    if "forks" not in command_line() or multiprocessing.parent_process() is not None:
+    if "forks" not in command_line():
+        return
+    # Python makes this key in the run's first process, and hands it to each fork. It is in no file.
+    KEPT_LOGINS.open(run_folder(), multiprocessing.current_process().authkey)
+    # A lookup is first imported in a fork.
+    if multiprocessing.parent_process() is not None:
         return
     # Ansible's own objects last the whole run. Walking them copies their pages in each fork, and slows the exit.
     gc.freeze()

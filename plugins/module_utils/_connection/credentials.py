@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import base64
 import json
+import math
 import os
 import re
 import subprocess
 import threading
 from collections.abc import Callable, Mapping
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from .._core.errors import KubeplanError
@@ -77,8 +79,11 @@ def no_such_file(path: str) -> str:
     return f"no such file under {folder}" if folder.strip(os.sep) else "no such file"
 
 
-def exec_login(plugin: Json, cluster: Json, environ: Mapping[str, str]) -> Login:
-    """Runs a kubeconfig's credential plugin. A failure stops the task: going on anonymously would mislead."""
+def exec_login(plugin: Json, cluster: Json, environ: Mapping[str, str]) -> tuple[Login, float]:
+    """Runs a kubeconfig's credential plugin, and returns its login with the time at which that expires.
+
+    A failure stops the task: going on anonymously would mislead.
+    """
     command = str(plugin.get("command") or "")
     request: Json = {"apiVersion": plugin.get("apiVersion"), "kind": "ExecCredential", "spec": {"interactive": False}}
     if plugin.get("provideClusterInfo"):
@@ -113,7 +118,19 @@ def exec_login(plugin: Json, cluster: Json, environ: Mapping[str, str]) -> Login
             f"{subject} printed no ExecCredential with a token or a client certificate{_said(done.stderr)}"
         )
     login = bearer_login(token) if token else Login()
-    return login._replace(certificate=certificate, key=dig(status, "clientKeyData"))
+    login = login._replace(certificate=certificate, key=dig(status, "clientKeyData"))
+    return login, _expiry(dig(status, "expirationTimestamp"))
+
+
+def _expiry(timestamp: Any) -> float:
+    """With no timestamp, a login lasts until the server refuses it. With one that cannot be read, it is not kept."""
+    if not timestamp:
+        return math.inf
+    try:
+        # Python before 3.11 reads neither the Z nor nanoseconds.
+        return datetime.fromisoformat(re.sub(r"\.\d+", "", str(timestamp)).replace("Z", "+00:00")).timestamp()
+    except ValueError:
+        return 0
 
 
 def _said(stderr: bytes | None) -> str:

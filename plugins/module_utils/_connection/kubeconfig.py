@@ -16,6 +16,7 @@ from .._core.libraries import yaml
 from .._core.values import Json, dig, without
 from .._manifests.reader import yaml_loader
 from .credentials import Credentials, Login, basic_login, bearer_login, exec_login, no_such_file, read_text
+from .kept_logins import KEPT_LOGINS
 
 BASE64_HINT = "Content in base64 needs the b64decode filter first."
 
@@ -34,6 +35,7 @@ class Context:
     namespace: str | None = None
     environ: Mapping[str, str] = field(default_factory=dict)
     provider_login: Callable[[], Login] = Login
+    _from_plugin: Login | None = field(default=None, init=False, repr=False)
 
     @property
     def verify(self) -> bool:
@@ -63,7 +65,7 @@ class Context:
         if user.get("tokenFile") or user.get("token"):
             login = bearer_login(self._token())
         elif user.get("exec"):
-            login = exec_login(user["exec"], self._cluster_for_plugin(), self.environ)
+            login = self._plugin_login()
         elif user.get("auth-provider"):
             login = self.provider_login()
         elif user.get("username"):
@@ -75,6 +77,12 @@ class Context:
         return login._replace(
             certificate=_data_or_file(user, "client-certificate"), key=_data_or_file(user, "client-key")
         )
+
+    def _plugin_login(self) -> Login:
+        """A task asks a second time only when the server has refused what it got."""
+        arguments = self.user["exec"], self._cluster_for_plugin(), dict(self.environ)
+        self._from_plugin = KEPT_LOGINS.get(arguments, lambda: exec_login(*arguments), refused=self._from_plugin)
+        return self._from_plugin
 
     def _token(self) -> str:
         """The file's, which is the fresher one, unless it cannot be read or is empty."""
