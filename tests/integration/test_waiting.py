@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import pytest
 
 from support import proxy
+from support.charts import Release
 from support.samples import config_map, crd, deployment, gadget, job, obj, service, volume_claim
 from support.workshop import eventually
 
@@ -257,3 +258,13 @@ def test_a_webhooks_resources_wait_for_its_backend(shop):
 
     assert early == [None]
     assert shop.get(gadget(shop.group))
+
+
+def test_a_release_waits_for_its_load_balancers_address(shop, tmp_path):
+    release, balancer = Release(shop, tmp_path), service(type="LoadBalancer")
+    release.chart(balancer)
+
+    assert "status.loadBalancer.ingress is not set" in release.run(wait=True, wait_timeout="1s", fails=True)["msg"]
+
+    shop.set_status(balancer, loadBalancer={"ingress": [{"hostname": "shop.example"}]})
+    release.run(wait=True, wait_timeout="30s")
