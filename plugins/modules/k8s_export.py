@@ -76,7 +76,7 @@ options:
     elements: str
   force:
     description:
-      - Also overwrite a file that the export did not write, an edited C(site.yml), and a file that has been vaulted.
+      - Also overwrite a file that the export did not write, a file that was edited, and one that was encrypted.
         By default these are left alone, with a warning.
     type: bool
     default: false

@@ -222,6 +222,21 @@ def test_each_context_gets_a_folder_and_a_playbook(shop, exporter, tmp_path):
     assert "ok=2    changed=0" in ansible_playbook(tmp_path, shop.environ, "export/site.yml", "--check")
 
 
+def test_the_playbook_takes_no_objects_owner_away(shop, exporter, tmp_path):
+    uid = shop.create(config_map("owner", a="1"))["metadata"]["uid"]
+    owned = {"ownerReferences": [{"apiVersion": "v1", "kind": "ConfigMap", "name": "owner", "uid": uid}]}
+    shop.run(definition=obj("v1", "ConfigMap", "declared", owned, data={"a": "1"}))
+    shop.create(obj("v1", "ConfigMap", "by-hand", owned, data={"a": "1"}))
+    exporter()
+    exporter(kinds=["Service"])
+
+    ansible_playbook(tmp_path, shop.environ, "export/site.yml", "-e", "kubeplan_adopt=true")
+
+    for name in ("declared", "by-hand"):
+        assert f"ConfigMap {name}" in exporter.manifests()
+        assert shop.get(config_map(name))["metadata"]["ownerReferences"] == owned["ownerReferences"]
+
+
 def test_the_guide(shop, tmp_path):
     web = deployment()
     web["metadata"]["labels"] = {"app": "web"}

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import codecs
 import contextlib
 import hashlib
 import json
 import os
 import uuid
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from .._core.errors import KubeplanError
@@ -21,6 +22,8 @@ from .._manifests.reader import read_values
 # The list of what the export wrote. Its leading dot keeps it out of a folder given as `src`.
 RECORD = ".kubeplan-export.json"
 _PRIVATE = 0o600
+_CHECKSUM = b"# The export tells an edit by this checksum: "
+_SOPS_VALUE = b"ENC[AES256_GCM,"
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,8 @@ class File:
     text: str
     ref: Ref | None = None
     private: bool = False
+    # The object has ownerReferences, which the manifest lacks.
+    has_owner: bool = False
 
 
 @dataclass
@@ -47,9 +52,9 @@ class Changes:
 
     def carry_out(self) -> None:
         try:
-            # The record goes first, so that an interrupted run still knows its files on the next.
+            # New files are recorded first, so that an interrupted run still knows its files on the next.
             if self.record_changed:
-                self._write_record({**_read_record(self.folder), **self.record})
+                self._write_record({**self.record, **_read_record(self.folder)})
             for file in self.created + self.updated:
                 _write(self.folder / file.path, file.text, file.private)
             for path in self.removed:
@@ -71,25 +76,23 @@ class Destination:
         self.changes = Changes(folder, record=dict(self._before))
 
     def put(self, file: File, selectors: Sequence[str] = ()) -> None:
-        changes, wanted = self.changes, file.text.encode()
-        found = self._read(file.path)
+        changes, found, before = self.changes, self._read(file.path), self._before.get(file.path)
+        file, proof = _with_checksum(file)
         if found is None:
             changes.created.append(file)
-        elif found != wanted and not (file.ref and _says_the_same(found, file.text)):
-            if objection := self._objection(file, found):
-                self._warn(file.path, f"{objection}, so it was left alone. Set force to overwrite it.")
+        elif found != file.text.encode() and not (file.ref and _says_the_same(found, file.text)):
+            if objection := self._objection(before, found):
+                self._warn(file.path, f"{objection}, so it was left alone. To overwrite it, delete it or set force.")
                 return
             changes.updated.append(file)
-        elif file.private and (changes.folder / file.path).stat().st_mode & 0o777 != _PRIVATE:
-            changes.updated.append(file)
-        elif _is_as_written(self._before.get(file.path, {"sha256": ""}), found):
-            # The file stays in the spelling that an earlier export gave it.
-            wanted = found
-        # A hash of a Secret's file would let a reader of the record guess its values.
-        entry: Json = {} if file.private else {"sha256": _hash(wanted)}
-        entry.update({"object": list(file.ref)} if file.ref else {})
-        entry.update({"selectors": list(selectors)} if selectors else {})
-        self._note(file.path, entry)
+        else:
+            if file.private and (changes.folder / file.path).stat().st_mode & 0o777 != _PRIVATE:
+                changes.updated.append(replace(file, text=found.decode()))
+            if before is not None and found != file.text.encode() and _is_as_written(before, found):
+                # The file stays in the spelling that an earlier export gave it.
+                proof = {name: before[name] for name in proof if name in before}
+        facts = {"object": list(file.ref or ()), "selectors": list(selectors), "has_owner": file.has_owner}
+        self._note(file.path, {**proof, **{name: fact for name, fact in facts.items() if fact}})
 
     def remove_gone(self, is_gone: Callable[[Ref, list[str]], bool]) -> None:
         """Drop the files of objects that `is_gone` confirms, given the selectors that they were exported with."""
@@ -98,20 +101,19 @@ class Destination:
                 continue
             found = self._read(path)
             if found is not None and not _is_as_written(entry, found):
-                self._warn(path, "was edited, so it stays, though its object is no longer exported.")
+                self._warn(path, "was edited or encrypted, so it stays, though its object is no longer exported.")
                 continue
             self.changes.removed += [] if found is None else [path]
             self._note(path, None)
 
-    def _objection(self, file: File, found: bytes) -> str | None:
+    def _objection(self, entry: Json | None, found: bytes) -> str | None:
         if self._force:
             return None
-        if file.path not in self._before:
+        if entry is None:
             return "was not written by the export"
-        if found.startswith(VAULT_HEADER):
-            return "is encrypted"
-        # A manifest follows the cluster, but a playbook is there to be built upon.
-        return "was edited" if file.ref is None and not _is_as_written(self._before[file.path], found) else None
+        if _is_as_written(entry, found):
+            return None
+        return "is encrypted" if _is_encrypted(found) else "was edited"
 
     def _note(self, path: str, entry: Json | None) -> None:
         self.changes.record_changed |= self._before.get(path) != entry
@@ -142,8 +144,29 @@ def _says_the_same(found: bytes, text: str) -> bool:
         return False
 
 
+def _with_checksum(file: File) -> tuple[File, Json]:
+    """The file as it is written, and what the record keeps to tell later whether it was edited."""
+    checksum = _hash(file.text.encode())
+    if not file.private:
+        return file, {"sha256": checksum}
+    # In the record, a Secret's checksum would let a reader guess its values.
+    return replace(file, text=f"{file.text}{_CHECKSUM.decode()}{checksum}\n"), {"holds_checksum": True}
+
+
 def _is_as_written(entry: Json, found: bytes) -> bool:
-    return entry["sha256"] == _hash(found) if "sha256" in entry else not found.startswith(VAULT_HEADER)
+    # Git and editors on Windows change these without being asked.
+    found = found.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+    if "sha256" in entry:
+        return bool(entry["sha256"] == _hash(found))
+    if entry.get("holds_checksum"):
+        text, _mark, checksum = found.rpartition(_CHECKSUM)
+        return checksum.strip() == _hash(text).encode()
+    # A Secret's file from version 0.1 has no checksum.
+    return not _is_encrypted(found)
+
+
+def _is_encrypted(found: bytes) -> bool:
+    return found.startswith(VAULT_HEADER) or _SOPS_VALUE in found
 
 
 def _read(path: Path) -> bytes | None:

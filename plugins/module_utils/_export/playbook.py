@@ -29,17 +29,22 @@ _TASK = f"""\
         src: "{{{{ playbook_dir }}}}/{MANIFESTS}"
         adopt: "{{{{ kubeplan_adopt }}}}"
 """
+_KEEP_OWNERS = """\
+        # The manifests name no owners, since an owner has another uid on each cluster.
+        ignore_fields: [metadata.ownerReferences]
+"""
 
 
-def site_playbook(context: str | None, has_manifests: bool) -> str:
+def site_playbook(context: str | None, has_manifests: bool, has_owners: bool) -> str:
     """A named context is pinned, so that the playbook cannot reach another cluster by accident."""
     if not has_manifests:
         return f"{_HEAD}  tasks: []\n"
+    task = _TASK + _KEEP_OWNERS if has_owners else _TASK
     if context is None:
-        return _HEAD + _TASK
+        return _HEAD + task
     tag = "!unsafe " if re.search(r"\{[{%#]", context) else ""
     variable = to_yaml({"kubeplan_context": context}).removeprefix("---\n").replace(": ", f": {tag}", 1)
-    return f'{_HEAD}{textwrap.indent(variable, "    ")}{_TASK}        context: "{{{{ kubeplan_context }}}}"\n'
+    return f'{_HEAD}{textwrap.indent(variable, "    ")}{task}        context: "{{{{ kubeplan_context }}}}"\n'
 
 
 def fleet_playbook(contexts: Sequence[str]) -> str:

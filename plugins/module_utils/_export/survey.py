@@ -168,7 +168,8 @@ class Survey(_Findings):
                 findings.skipped[ref] = BUILT_IN
                 continue
             path = manifest_path(resource, ref.namespace, ref.name)
-            findings.files[ref] = File(path, to_yaml(manifest), ref, private=ref.group_kind == SECRET)
+            has_owner = bool(live["metadata"].get("ownerReferences"))
+            findings.files[ref] = File(path, to_yaml(manifest), ref, ref.group_kind == SECRET, has_owner)
             findings.omitted_fields += [{"object": str(ref), "path": p, "set_by": by} for p, by in omitted]
             annotations = live["metadata"].get("annotations") or {}
             if release := annotations.get("meta.helm.sh/release-name"):

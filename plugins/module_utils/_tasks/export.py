@@ -91,8 +91,11 @@ def _export_context(
     files = sorted(survey.files.values(), key=lambda file: file.path)
     for file in files:
         destination.put(file, selection.label_selectors)
-    has_manifests = bool(files) or any("object" in entry for entry in destination.changes.record.values())
-    files.append(File(PLAYBOOK, site_playbook(context or options.get("context") or None, has_manifests)))
+    # The folder may also hold the files of earlier exports, with other filters.
+    recorded = destination.changes.record.values()
+    has_manifests = bool(files) or any("object" in entry for entry in recorded)
+    has_owners = any(file.has_owner for file in files) or any("has_owner" in entry for entry in recorded)
+    files.append(File(PLAYBOOK, site_playbook(context or options.get("context") or None, has_manifests, has_owners)))
     destination.put(files[-1])
 
     result["files"] += [str(folder / file.path) for file in files]

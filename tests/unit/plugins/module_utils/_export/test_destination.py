@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import pytest
@@ -9,6 +10,7 @@ from ansible_collections.kubeplan.core.plugins.module_utils._export.destination 
 MANIFEST = File("manifests/a/one.yaml", "one\n", Ref("", "ConfigMap", "a", "one"))
 SECRET = File("manifests/a/db.yaml", "hunter2\n", Ref("", "Secret", "a", "db"), private=True)
 SITE = File("site.yml", "play\n")
+SEALED = "a: ENC[AES256_GCM,data:AA==,type:str]\n"
 VAULTED = "$ANSIBLE_VAULT;1.1;AES256\n"
 
 
@@ -22,23 +24,62 @@ def export(folder, *files, force=False):
 
 
 @pytest.mark.parametrize(
-    ("file", "exported_before", "found", "overwritten"),
+    ("file", "exported_before", "found"),
     [
-        pytest.param(MANIFEST, True, "edited\n", True, id="a manifest follows the cluster"),
-        pytest.param(MANIFEST, False, "mine\n", False, id="someone else's file"),
-        pytest.param(SITE, True, "edited\n", False, id="an edited playbook"),
-        pytest.param(SECRET, True, VAULTED, False, id="an encrypted Secret"),
+        pytest.param(MANIFEST, True, "edited\n", id="an edited manifest"),
+        pytest.param(SECRET, True, "hunter3\n", id="an edited Secret"),
+        pytest.param(SECRET, True, SEALED, id="a Secret in SOPS"),
+        pytest.param(MANIFEST, False, "mine\n", id="someone else's file"),
+        pytest.param(SITE, True, "edited\n", id="an edited playbook"),
+        pytest.param(SECRET, True, VAULTED, id="an encrypted Secret"),
     ],
 )
-def test_what_is_overwritten(tmp_path, file, exported_before, found, overwritten):
+def test_what_only_force_overwrites(tmp_path, file, exported_before, found):
     export(tmp_path, *[file] * exported_before)
     path = tmp_path / file.path
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(found)
-    assert bool(export(tmp_path, file).warnings) != overwritten
-    assert path.read_text() == (file.text if overwritten else found)
+    assert export(tmp_path, file).warnings
+    assert export(tmp_path).removed == []
+    assert path.read_text() == found
     export(tmp_path, file, force=True)
-    assert path.read_text() == file.text
+    assert path.read_text().startswith(file.text)
+
+
+@pytest.mark.parametrize("file", [MANIFEST, SECRET])
+@pytest.mark.parametrize(("start", "line_end"), [(b"", b"\n"), (b"\xef\xbb\xbf", b"\r\n")])
+def test_a_file_that_nobody_edited_follows_the_cluster(tmp_path, file, start, line_end):
+    path = tmp_path / file.path
+    export(tmp_path, file)
+    path.write_bytes(start + path.read_bytes().replace(b"\n", line_end))
+
+    assert not export(tmp_path, file).record_changed
+    assert export(tmp_path, replace(file, text="new\n")).warnings == []
+    assert path.read_text().startswith("new\n")
+    assert export(tmp_path).removed == [file.path]
+
+
+def test_an_interrupted_export_is_finished_by_the_next(tmp_path):
+    export(tmp_path, MANIFEST)
+    changed, blocked = replace(MANIFEST, text="new\n"), File("later/one.yaml", "a\n", Ref("", "ConfigMap", "b", "one"))
+    destination = Destination(tmp_path, force=False)
+    destination.put(changed)
+    destination.put(blocked)
+    (tmp_path / "later").touch()
+    with pytest.raises(KubeplanError):
+        destination.changes.carry_out()
+    (tmp_path / "later").unlink()
+
+    assert export(tmp_path, changed, blocked).updated == [changed]
+
+
+@pytest.mark.parametrize(("found", "overwritten"), [("old\n", True), (SEALED, False), (VAULTED, False)])
+def test_a_secret_without_a_checksum_is_kept_if_it_is_encrypted(tmp_path, found, overwritten):
+    export(tmp_path, SECRET)
+    (tmp_path / RECORD).write_text(json.dumps({SECRET.path: {"object": SECRET.ref}}))
+    (tmp_path / SECRET.path).write_text(found)
+
+    assert bool(export(tmp_path, SECRET).updated) == overwritten
 
 
 def test_a_file_in_an_earlier_spelling_stays_and_is_still_the_exports_own(tmp_path):
@@ -49,23 +90,22 @@ def test_a_file_in_an_earlier_spelling_stays_and_is_still_the_exports_own(tmp_pa
 
 
 @pytest.mark.parametrize(
-    ("found", "stays"),
+    ("found", "is_same"),
     [
         pytest.param(b"a: '1' # mine\n", True, id="a comment"),
-        pytest.param(b'\xef\xbb\xbfa: "1"\r\n', True, id="saved on Windows"),
         pytest.param(b"a: 1\n", False, id="another type"),
         pytest.param(b"a: [\n", False, id="no YAML"),
         pytest.param(b"a: \xff\n", False, id="no UTF-8"),
         pytest.param(b"", False, id="emptied"),
     ],
 )
-def test_an_edit_stays_while_the_file_says_the_same(tmp_path, found, stays):
+def test_an_edit_draws_no_warning_while_the_file_says_the_same(tmp_path, found, is_same):
     file = replace(MANIFEST, text='a: "1"\n')
     export(tmp_path, file)
     (tmp_path / file.path).write_bytes(found)
     changes = export(tmp_path, file)
-    assert (bool(changes.updated), changes.record_changed) == (not stays, False)
-    assert bool(export(tmp_path).removed) != stays
+    assert (changes.updated, changes.record_changed, bool(changes.warnings)) == ([], False, not is_same)
+    assert export(tmp_path).removed == []
 
 
 def test_only_an_untouched_file_of_the_export_is_removed(tmp_path):
@@ -88,8 +128,10 @@ def test_a_secret_is_private_and_leaves_no_hash(tmp_path):
     export(tmp_path, SECRET)
     assert "sha256" not in (tmp_path / RECORD).read_text()
     assert path.stat().st_mode & 0o777 == 0o600
+    path.write_text(commented := f"# Mine.\n{path.read_text()}")
     path.chmod(0o644)
-    assert export(tmp_path, SECRET).updated == [SECRET]
+    assert export(tmp_path, SECRET).updated
+    assert path.read_text() == commented
     assert path.stat().st_mode & 0o777 == 0o600
 
 
