@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from support.playbooks import Playbooks, doc_examples, managed
+from support.playbooks import Playbooks, doc_examples, info, managed
 from support.samples import config_map, deployment, secret
 
 HOSTILE = "</pre></details><img src=x>\n```\n[click](https://example.com) @everyone | **bold**\n"
@@ -114,6 +114,46 @@ def test_ci_can_tell_no_changes_from_a_plan_that_failed_and_from_a_failed_run(sh
     ]
     assert "Failed: another module on localhost" in text
     assert not re.search("not for the report|Unmentioned", markdown)
+
+
+def test_the_report_names_the_tasks_that_no_plan_covers(reported):
+    tasks = [
+        {"name": "skipped by check mode", "command": "true"},
+        {"name": "one item skipped by it", "command": "true", "loop": [1, 2], "when": "item == 1"},
+        {"name": "would change", "copy": {"content": "a", "dest": "a.txt"}},
+        {"name": "forced", "command": "true", "check_mode": False},
+        {"name": "only reads", "command": "true", "check_mode": False, "changed_when": False},
+        {"name": "not meant", "command": "true", "when": False},
+        {"name": "no item meant", "command": "true", "loop": [1], "when": False},
+        {"name": "no items", "command": "true", "loop": []},
+        {"name": "too quiet", "debug": {"msg": "a", "verbosity": 3}},
+        {"name": "inventory", "add_host": {"name": "another"}},
+        managed("ours, not meant", definition=config_map()) | {"when": False},
+        managed("ours, hidden", definition=config_map()) | {"when": False, "no_log": True},
+        info("a read that may fail", kind="Nothing", api_version="a/b/c") | {"ignore_errors": True},
+    ]
+    text, markdown, data = reported(tasks, "--check")
+    assert [entry["task"] for entry in data["uncovered"]] == [task["name"] for task in tasks[:4]]
+    assert (data["tasks"], data["uncovered"][0]["action"]) == ([], "ansible.builtin.command")
+    assert markdown.startswith("<!-- kubeplan-report status=no_changes uncovered=4 -->")
+    assert "Not covered by this plan: forced (ansible.builtin.command) on localhost" in text
+
+
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        ("no_changes", 0),
+        ("no_changes held=1 deferred=2", 0),
+        ("no_changes unknown=2", 3),
+        ("no_changes held=1 uncovered=1", 3),
+        ("changes unknown=2", 2),
+        ("error unknown=2", 1),
+    ],
+)
+def test_the_documented_script_takes_nothing_unread_for_no_changes(tmp_path, line, code):
+    (tmp_path / "plan.md").write_text(f"<!-- kubeplan-report status={line} -->\n")
+    verdict = doc_examples("reports.md", "sh")[-1].partition("|| exit 1")[2]
+    assert subprocess.run(["sh", "-c", verdict], cwd=tmp_path, check=False).returncode == code
 
 
 def test_the_documented_script_exits_with_2_for_changes(shop, tmp_path):

@@ -25,7 +25,7 @@ class Repeat(NamedTuple):
 
 def fold_repeats(objects: Sequence[Json]) -> tuple[list[list[Json]], list[Repeat]]:
     """What is left of each object's changes, and what was taken from them."""
-    keys = [list(map(_identity, obj["changes"])) if obj["action"] == "update" else [] for obj in objects]
+    keys = [list(map(change_key, obj["changes"])) if obj["action"] == "update" else [] for obj in objects]
     holders: dict[object, list[int]] = defaultdict(list)
     samples: dict[object, Json] = {}
     for index, obj in enumerate(objects):
@@ -41,7 +41,7 @@ def fold_repeats(objects: Sequence[Json]) -> tuple[list[list[Json]], list[Repeat
             shared[tuple(indexes)].append(samples[key])
     taken: list[set[object]] = [set() for _obj in objects]
     for members, changes in shared.items():
-        identities = list(map(_identity, changes))
+        identities = list(map(change_key, changes))
         for index in members:
             taken[index].update(identities)
     left = [
@@ -51,7 +51,7 @@ def fold_repeats(objects: Sequence[Json]) -> tuple[list[list[Json]], list[Repeat
     return left, [Repeat([objects[index] for index in members], changes) for members, changes in shared.items()]
 
 
-def _identity(change: Json) -> object:
+def change_key(change: Json) -> object:
     # repr tells 1 from true, and can hold a list.
     return change["op"], change["path"], repr(change["before"]), repr(change["after"]), change["set_by"]
 

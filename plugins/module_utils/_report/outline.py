@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from .._core.errors import listed
 from .._core.paths import printable
@@ -57,22 +58,27 @@ def subject(entry: Json) -> str:
     )
 
 
-# A rule, some objects, and what happens to each of them.
-RiskRow = tuple[str, list[str], str]
+class RiskRow(NamedTuple):
+    rule: str
+    objects: list[str]
+    # What happens to each of them.
+    message: str
+    # On which clusters, in a report on several.
+    where: str
 
 
-def risk_rows(risks: Sequence[Json], hosts: bool = False) -> tuple[list[RiskRow], list[RiskRow]]:
+def risk_rows(risks: Sequence[Json]) -> tuple[list[RiskRow], list[RiskRow]]:
     """The rows for the first screen, and the rest. Rules take turns, and what is new comes before what repeats."""
-    alike: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    alike: dict[tuple[str, str, str], dict[str, None]] = defaultdict(dict)
     for risk in risks:
-        alike[risk["rule"], risk["message"]][subject(risk) + (f" on {printable(risk['host'])}" if hosts else "")] = None
+        alike[risk["rule"], risk["message"], risk.get("where", "")][subject(risk)] = None
     rows: list[RiskRow] = []
     by_rule: dict[str, list[tuple[int, int]]] = defaultdict(list)
-    for (rule, message), found in alike.items():
+    for (rule, message, where), found in alike.items():
         names = list(found)
         for start in range(0, len(names), _OBJECTS_IN_A_ROW):
             by_rule[rule].append((start, len(rows)))
-            rows.append((rule, names[start : start + _OBJECTS_IN_A_ROW], message))
+            rows.append(RiskRow(rule, names[start : start + _OBJECTS_IN_A_ROW], message, where))
     turns = sorted((turn, index) for own in by_rule.values() for turn, (_start, index) in enumerate(sorted(own)))
     return [rows[i] for i in sorted(i for _turn, i in turns[:_FIRST_RISK_ROWS])], [
         rows[index] for _turn, index in turns[_FIRST_RISK_ROWS:]
@@ -80,7 +86,7 @@ def risk_rows(risks: Sequence[Json], hosts: bool = False) -> tuple[list[RiskRow]
 
 
 def risk_line(row: RiskRow) -> str:
-    return f"! {row[0]:<10} {', '.join(row[1])}: {row[2]}"
+    return f"! {row.rule:<10} {', '.join(row.objects)}{f' on {row.where}' * bool(row.where)}: {row.message}"
 
 
 def outline(plan: Json, unfold: bool = False, new_fields: int = NEW_OBJECT_FIELDS) -> list[Block]:

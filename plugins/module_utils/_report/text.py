@@ -44,8 +44,8 @@ def _risk_lines(risks: list[Json], unfold: bool) -> list[str]:
         return []
     first, others = risk_rows(risks)
     counts: Counter[str] = Counter()
-    for rule, names, _message in others:
-        counts[rule] += len(names)
+    for row in others:
+        counts[row.rule] += len(row.objects)
     more = ", ".join(f"{counts[rule]} {rule}" for rule in dict.fromkeys(r["rule"] for r in risks) if counts[rule])
     rest = map(risk_line, others) if unfold else [f"# and {more} (-v shows them)"] * bool(others)
     return [risk_counts(risks), *map(risk_line, first), *rest, ""]

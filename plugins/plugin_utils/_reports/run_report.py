@@ -11,17 +11,27 @@ from ...module_utils._report.reviewed import FORMAT_VERSION, without_login
 from ...module_utils._review.risks import RULES
 
 _COUNTS = ("to_create", "to_update", "to_replace", "to_delete", "unchanged")
-_PLANNING = ("k8s_managed", "helm_managed")
+_COLLECTION = "kubeplan.core."
+# Any other module of ours counts as one that plans, so that its failure can never pass for "no changes".
+_WITHOUT_PLAN = ("_info", "_export", "_log", "_template", "_repository", "_lock")
+# They say "changed" of the inventory, or of a task that is counted already.
+_CHANGING_NOTHING = ("add_host", "group_by", "async_status")
 
 
 class TaskRun(NamedTuple):
     name: str
     host: str
     action: str
+    # Its file and line, which are the same for every host, as its name need not be.
+    path: str = ""
 
     @property
     def is_ours(self) -> bool:
-        return self.action.removeprefix("kubeplan.core.") in _PLANNING
+        return self.action.startswith(_COLLECTION) or (self.action.endswith("_managed") and "." not in self.action)
+
+    @property
+    def plans(self) -> bool:
+        return self.is_ours and not self.action.endswith(_WITHOUT_PLAN)
 
     @property
     def is_async_status(self) -> bool:
@@ -33,6 +43,9 @@ class RunReport:
         self._check_mode = check_mode
         self._tasks: list[Json] = []
         self._errors: list[Json] = []
+        self._numbers: dict[tuple[str, str], int] = {}
+        self._uncovered: dict[TaskRun, None] = {}
+        self._deferred: dict[TaskRun, None] = {}
         # Tasks started with `poll: 0`, by job id, until async_status brings their result.
         self._background: dict[str, tuple[TaskRun, Json]] = {}
         self._last_attempts: dict[TaskRun, Json] = {}
@@ -48,9 +61,9 @@ class RunReport:
                 if result["failed"]:
                     self.add_other_failure(task)
                 return
-        if result.get("skipped"):
+        if result.get("skipped") and not result.get("plan"):
             return
-        entry = _entry(task, result)
+        entry = self._entry(task, result)
         # Ansible reports the last try of an `until` loop twice.
         if entry["plan_id"] and self._last_attempts.pop(task, None) == entry:
             self._tasks.remove(entry)
@@ -67,7 +80,7 @@ class RunReport:
 
     def add_attempt(self, task: TaskRun, result: Json) -> None:
         """A try of an `until` loop. If it wrote something, the next try no longer shows that."""
-        entry = _entry(task, result)
+        entry = self._entry(task, result)
         if entry["applied"]:
             self._tasks.append(entry)
             self._last_attempts[task] = entry
@@ -75,6 +88,14 @@ class RunReport:
     def add_other_failure(self, task: TaskRun) -> None:
         """Another module's message stays in the log: nothing has masked secrets in it."""
         self._add_error(task, None)
+
+    def add_uncovered(self, task: TaskRun) -> None:
+        """A task without a plan that changed something, or that check mode skipped."""
+        if task.action.rpartition(".")[2] not in _CHANGING_NOTHING:
+            self._uncovered[task] = None
+
+    def add_deferred(self, task: TaskRun) -> None:
+        self._deferred[task] = None
 
     def data(self, failed_hosts: Sequence[str] = (), finished: bool = True, plan_ids: Sequence[str] = ()) -> Json:
         """`plan_ids` are those that tasks have published, which they do under no_log too."""
@@ -100,9 +121,15 @@ class RunReport:
                 for (host, server), entries in sorted(clusters.items())
             ],
             "tasks": self._tasks,
+            "uncovered": list(map(_named, self._uncovered)),
+            "deferred": list(map(_named, self._deferred)),
             "errors": self._errors,
             "failed_hosts": sorted(failed_hosts),
         }
+
+    def _entry(self, task: TaskRun, result: Json) -> Json:
+        number = self._numbers.setdefault((task.action, task.path or task.name), len(self._numbers) + 1)
+        return {"name": task.name, "number": number, "host": task.host, **_planned(result)}
 
     def _add_error(self, task: TaskRun, message: str | None) -> None:
         self._errors.append({"task": task.name, "host": task.host, "message": message})
@@ -115,13 +142,15 @@ class RunReport:
         self._tasks = [other for other in self._tasks if other is not entry]
 
 
-def _entry(task: TaskRun, result: Json) -> Json:
+def _named(task: TaskRun) -> Json:
+    return {"task": task.name, "host": task.host, "action": task.action}
+
+
+def _planned(result: Json) -> Json:
     plan = result.get("plan") or {}
     objects = plan.get("objects", [])
     changed = [obj for obj in objects if obj["action"] not in NO_CHANGE]
     return {
-        "name": task.name,
-        "host": task.host,
         "server": without_login(plan["server"]) if plan else None,
         "plan_id": plan.get("id"),
         # The plan is the truth: `changed_when` may say otherwise.
