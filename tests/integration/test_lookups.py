@@ -154,7 +154,8 @@ def test_a_crd_in_the_input_serves_the_resources_beside_it(admin):
 
 
 def test_the_guide(admin, crds, tmp_path):
-    definition, *tasks, expected = doc_examples("schemas.md", "yaml")
+    definition, validating, expected, *others = doc_examples("schemas.md", "yaml")
+    tasks = [validating, *others]
     (tmp_path / "crds").mkdir()
     (tmp_path / "crds" / "backup.yaml").write_text(definition)
     unchecked = {"ansible.builtin.debug": {"msg": "{{ query('kubeplan.core.crd_validate', one, src='crds.yaml') }}"}}
