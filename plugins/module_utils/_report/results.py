@@ -52,8 +52,9 @@ class Results:
 
     def build(self) -> Json:
         plan = self.applied.plan
-        in_full = self._returns_in_full(plan.steps)
-        placed = [(step.manifest.position, self.of_step(step, in_full)) for step in plan.steps]
+        steps = [step for step in plan.steps if not step.incidental]
+        in_full = self._returns_in_full(steps)
+        placed = [(step.manifest.position, self.of_step(step, in_full)) for step in steps]
         placed += [(entry.position, self._of_skipped(entry)) for entry in plan.skipped]
         slots = [slot for _position, slot in sorted(placed, key=lambda pair: pair[0])]
         timing = {} if self.duration is None else {"duration": self.duration}
