@@ -9,10 +9,13 @@ from .paths import printable
 from .values import Json, dig, maps_at, without
 
 MANAGED_BY = "kubeplan.core/managed-by"
+# Which of an object's fields hold secrets.
+SENSITIVE = "kubeplan.core/sensitive"
 PART_OF = "applyset.kubernetes.io/part-of"
 APPLYSET_ID = "applyset.kubernetes.io/id"
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
+SENSITIVE_PATH = ("metadata", "annotations", SENSITIVE)
 MANAGED_BY_PATH = ("metadata", "annotations", MANAGED_BY)
 PART_OF_PATH = ("metadata", "labels", PART_OF)
 LAST_APPLIED_PATH = ("metadata", "annotations", LAST_APPLIED)

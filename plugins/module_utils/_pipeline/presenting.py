@@ -10,7 +10,7 @@ from .._core.values import Json, dig, without
 from .._model.outcome import Applied
 from .._model.plan import Plan
 from .._model.step import Step
-from .._report.hiding import with_values_hidden
+from .._report.hiding import as_presented, with_messages_scrubbed
 from .._report.outline import has_something_to_show, subject
 from .._report.plan_data import plan_data, with_new_schemas
 from .._report.shortening import shortened, size, skeleton
@@ -31,10 +31,8 @@ _WHEN_HOPELESS = 400_000
 class Presenter:
     def __init__(self, params: Json, run: Run, secrets: Secrets) -> None:
         self.hidden_fields = paths_of(params, "hidden_fields")
-        self._hiders = [
-            secrets.learn_and_hide,
-            *([Secrets(self.hidden_fields).learn_and_hide] if self.hidden_fields else []),
-        ]
+        self._secrets = secrets
+        self._hiders = [secrets.hide, *([Secrets(self.hidden_fields).hide] if self.hidden_fields else [])]
         self._scrub = secrets.scrub
         self._diff = run.diff
         self._unfold = run.verbosity > 0
@@ -47,8 +45,9 @@ class Presenter:
     def data(self, applied: Applied, plan_id: str) -> Json:
         """Complete, whatever its size."""
         states = [applied.outcomes[step].state for step in applied.plan.steps] if applied.outcomes else []
-        plan = with_values_hidden(applied.plan, self.hidden_fields)
+        plan = as_presented(applied.plan, self._secrets, self.hidden_fields)
         data = plan_data(plan, plan_id, self.risks(plan.steps), states)
+        data = with_messages_scrubbed(data, self._scrub)
         if applied.outcomes or not plan.changed:
             return data
         # What `expect_report` needs to tell, in another task, that these objects are still as they are now.
@@ -78,7 +77,7 @@ class Presenter:
         warnings = list(
             map(self._scrub, first_lines(list(dict.fromkeys([*skipped, *said])), _MOST_WARNINGS, " warnings"))
         )
-        result = {**result, "warnings": warnings} if warnings else dict(result)
+        result = with_messages_scrubbed(result, self._scrub) | ({"warnings": warnings} if warnings else {})
         if "plan" not in result:
             return result
         plan = {**result["plan"], "warnings": list(warnings)} if warnings else result["plan"]

@@ -18,6 +18,7 @@ from .._model.outcome import Applied, Outcome, State
 from .._model.plan import Skipped
 from .._model.step import Action, Step
 from .failures import error_data
+from .hiding import CHANGED_MASK
 
 _MOST_FULL_OBJECTS = 25
 _MOST_SCHEMA_CHARACTERS = 10_000
@@ -129,14 +130,12 @@ class Results:
             return {**identity, "metadata": {"name": step.ref.name, **namespace}}
         if self.presentation.return_objects == "auto" and not self.presentation.reveal_secrets:
             obj = _without_large_schemas(obj)
-        obj = obj if self.presentation.reveal_secrets else self.secrets.learn_and_mask(obj)
+        obj = obj if self.presentation.reveal_secrets else self.secrets.mask(obj)
         return without_fields(obj, self.presentation.hidden_fields)
 
     def _object_diff(self, step: Step) -> Json:
         sides = (step.live, None if step.action is Action.DELETE else self._object(step) or step.expected)
-        hidden = (
-            self.secrets.learn_and_hide(content(side, step.resource.has_status)) if side else {} for side in sides
-        )
+        hidden = (self.secrets.hide(content(side, step.resource.has_status)) if side else {} for side in sides)
         before, after = (without_fields(side, self.presentation.hidden_fields) for side in hidden)
         return dict(zip(("before", "after"), map(masked, _differing(before, after))))
 
@@ -144,7 +143,8 @@ class Results:
 def _differing(before: Any, after: Any) -> tuple[Any, ...]:
     """The two values without the map keys and the named list items on which they agree."""
     if isinstance(before, Hidden) or isinstance(after, Hidden):
-        return MASK, f"{MASK[:-1]}, changed)"
+        shown = masked([before, after])
+        return tuple(shown) if shown[0] != shown[1] and MASK not in shown else (MASK, CHANGED_MASK)
     if (old_items := _by_name(before)) and (new_items := _by_name(after)):
         sides = _differing(old_items, new_items)
         if any(sides):  # Otherwise only the order differs.

@@ -41,7 +41,9 @@ def writes_to(live: Json) -> list[Json]:
 def public_values(live: Json, entry: Json) -> Iterator[tuple[Json, Any]]:
     """The entry's changes that show their values, each with what the object now has there."""
     for change in entry["changes"][:_MOST_FIELDS]:
-        if any(value == MASK or isinstance(value, (dict, list)) for value in (change["before"], change["after"])):
+        if any(
+            MASK[:-1] in str(value) or isinstance(value, (dict, list)) for value in (change["before"], change["after"])
+        ):
             continue
         try:
             path = _parsed(change["path"])

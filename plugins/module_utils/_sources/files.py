@@ -11,11 +11,11 @@ from .._core.errors import KubeplanError
 from .._core.paths import printable
 from .._core.values import Json, dig
 from .._manifests.documents import SourceText
-from .._manifests.files import KUSTOMIZATION_NAMES, find_files, is_folder, not_found, read_unvaulted
+from .._manifests.files import KUSTOMIZATION_NAMES, VAULT_HEADER, find_files, is_folder, not_found, read_unvaulted
 from .._manifests.reader import decode, read_values
 from . import kustomize, sops
 from .source import Input
-from .texts import Texts
+from .texts import Texts, wholly_sensitive
 
 # Flux's Kustomization is a manifest, and often stands in a file of the same name.
 _MANIFEST_SIGN = re.compile(r"""apiVersion["']?: *["']?(?!kustomize\.config\.k8s\.io)\w""")
@@ -41,6 +41,15 @@ def needs_only_names(params: Json) -> bool:
     return params["state"] in ("absent", "released")
 
 
+def is_vaulted(path: str) -> bool:
+    try:
+        with open(path, "rb") as file:
+            return file.read(len(VAULT_HEADER)) == VAULT_HEADER
+    except OSError:
+        # With become, the module may still be able to read it.
+        return False
+
+
 class Machine(NamedTuple):
     folders: Sequence[str]
     environ: Mapping[str, str]
@@ -58,17 +67,20 @@ class Machine(NamedTuple):
             if os.path.basename(text.name) in KUSTOMIZATION_NAMES and not _MANIFEST_SIGN.search(text.text):
                 folder = printable(os.path.dirname(text.name))
                 raise KubeplanError(f"{option}: {folder} holds a kustomization. Build it with the option kustomize.")
-        return list(map(self.decrypted, texts))
+        opened = map(self.decrypted, texts)
+        return [wholly_sensitive(text) if is_vaulted(text.name) else text for text in opened]
 
     def decrypted(self, source: SourceText) -> SourceText:
         if not sops.needs_decrypting(source.text):
-            return source
+            # kubectl ends a file's last line, which gives a last block of text its newline.
+            return source if source.text.endswith("\n") else SourceText(source.name, f"{source.text}\n")
         sealed = read_values(printable(source.name), source.text)
         names = [dig(document, key) for document in sealed for key in ("apiVersion", "kind", "metadata", "items")]
         if self.only_names and sops.ciphertext_in(names) is None:
             return source
         opened = sops.decrypt(source.name, source.text, self.environ)
-        return SourceText(source.name, opened.text, opened.paths)
+        plain = SourceText(source.name, opened.text, opened.paths)
+        return wholly_sensitive(plain) if opened.is_whole else plain
 
     def _build(self, path: str) -> list[SourceText]:
         candidates = (os.path.join(folder, os.path.expanduser(path)) for folder in self.folders)

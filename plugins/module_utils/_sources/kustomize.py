@@ -4,139 +4,139 @@ from __future__ import annotations
 
 import os
 import re
+import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import nullcontext, suppress
+from contextlib import ExitStack
 from typing import Any
 
 from .._core.errors import KubeplanError
-from .._core.paths import ANY, Path, printable, scalar_text
-from .._core.sensitive import Hidden, Secrets
+from .._core.paths import ANY, Path, printable
+from .._core.sensitive import MASK, Secrets
+from .._core.stand_ins import Trace, field_name, parts_of, traces, traces_beyond
+from .._core.values import dig
 from .._manifests.documents import SourceText, read_documents
-from .._manifests.files import KUSTOMIZATION_NAMES, VAULT_HEADER, is_folder, read_file
-from .._manifests.reader import decode, read_values
-from . import sops
+from .._manifests.files import KUSTOMIZATION_NAMES
+from .._manifests.reader import decode
+from .kustomize_tree import Tree, documents_in
 from .mirror import mirror
-from .programs import find_program, run_program
-from .texts import is_blank
+from .programs import Finished, find_program, run_program
+from .texts import TracedText
 
-# The keys that name files, in lower case, since kustomize takes any. A plugin's configuration can name more.
-_RESOURCE_KEYS = {"resources", "bases", "components"}
-_PLUGIN_KEYS = {"generators", "transformers", "validators"}
-_FILE_KEYS = {"crds", "configurations", "patchesstrategicmerge", "patches", "path", "paths", "files", "envs", "env"}
 # Where kustomize's errors quote their input.
 _QUOTES = re.compile(
     r"(?<=with config: )`.*`(?=:)|(?<=\[patch: ).*|(?<=literal sources )\[.*\]|(?<=invalid literal source ).*(?=, exp)"
     r"|(?<=: line )\[.*|(?<=node contents:).*|(?<=unknown anchor )'.*?'|(?<=in object )\{.*\}|(?<=://)[^/\s]+(?=@)",
     re.S,
 )
+_ASKS_FOR_HELM = "must specify --enable-helm"
+_MEMORY_FOLDER = "/dev/shm"
 
 
 def build(folder: str, environ: Mapping[str, str], read: Callable[[str], bytes]) -> list[SourceText]:
-    """The output, and then any resource file that is blank. `read` decrypts a vaulted file."""
+    """The output, and then any file of the input that is blank. `read` decrypts a vaulted file."""
     shown = printable(folder)
     if not any(os.path.lexists(os.path.join(folder, name)) for name in KUSTOMIZATION_NAMES):
         raise KubeplanError(f"kustomize: {shown} is no folder with a kustomization.yaml. Give plain manifests as src.")
     program = find_program(["kustomize", "kubectl"], environ, f"build {shown}")
-    verb = "kustomize" if os.path.basename(program) == "kubectl" else "build"
-    tree = _Tree(environ, read)
-    tree.add_folder(root := os.path.realpath(folder))
-    with mirror(tree.files, tree.decrypted, tree.links) if tree.decrypted else nullcontext("") as top:
-        done = run_program([program, verb, top + root], environ)
+    tree = Tree(folder, environ, read)
+    builder = _Builder(program, tree, environ)
+    done = builder.run_with_all_it_needs()
     if done.status:
-        said = tree.scrubbed(re.sub(r"(?m)^# Warning: .*", "", done.stderr.replace(top, "")))
+        said = _scrubbed(tree, re.sub(r"(?m)^# Warning: .*", "", done.stderr))
         raise KubeplanError(f"kustomize: {shown} cannot be built: {done._replace(stderr=said).complaint()}")
     text = decode(shown, done.stdout) or "# no objects"
-    return [SourceText(f"{folder} (built)", text, tree.sensitive_paths(text)), *(SourceText(f, "") for f in tree.blank)]
+    built = TracedText(f"{folder} (built)", text)
+    if tree.secret_values:
+        documents = documents_in(text)
+        built.sensitive, built.traces = _copies(tree, documents)
+        built.traces += builder.transformed_secrets(documents) if tree.transforms_values else []
+    return [built, *(SourceText(file, "") for file in tree.blank)]
 
 
-class _Tree:
-    """The local files that a kustomization names, by their real paths."""
-
-    def __init__(self, environ: Mapping[str, str], read: Callable[[str], bytes]) -> None:
+class _Builder:
+    def __init__(self, program: str, tree: Tree, environ: Mapping[str, str]) -> None:
+        self._command = [program, "kustomize" if os.path.basename(program) == "kubectl" else "build"]
+        self._tree = tree
         self._environ = environ
-        self._read = read
-        self._folders: set[str] = set()
-        self._sealed_values: list[tuple[str, Any]] = []
-        self.files: dict[str, bytes] = {}
-        self.decrypted: set[str] = set()
-        self.links: dict[str, str] = {}
-        self.blank: list[str] = []
+        self._missing: list[str] = []
 
-    def add_folder(self, folder: str) -> None:
-        if folder not in self._folders:
-            self._folders.add(folder)
-            for name in KUSTOMIZATION_NAMES:
-                self._add(folder, "transformers", name)
+    def run_with_all_it_needs(self) -> Finished:
+        """A remote base may have charts, and a plugin may read a file that no known key names."""
+        while (done := self._run(self._tree.files)).status:
+            if _ASKS_FOR_HELM in done.stderr and not self._tree.has_charts:
+                self._tree.has_charts = True
+            elif not [path for path in self._missing if self._tree.add_file(path)]:
+                break
+        return done
 
-    def _add(self, folder: str, key: str, value: Any) -> None:
-        if isinstance(value, (dict, list)):
-            for inner, item in value.items() if isinstance(value, dict) else ((key, item) for item in value):
-                self._add(folder, inner.lower(), item)
-        elif isinstance(value, str) and key in _PLUGIN_KEYS and "\n" in value:
-            self._add(folder, "", _documents(value))
-        elif isinstance(value, str) and key in _RESOURCE_KEYS | _PLUGIN_KEYS | _FILE_KEYS:
-            self._add_path(folder, key, value.rpartition("=")[2] if key == "files" else value)
+    def transformed_secrets(self, documents: list[Any]) -> list[Trace]:
+        done = self._run(self._tree.with_stand_ins())
+        if done.status:
+            return traces_beyond(documents, self._tree.public_text())
+        return traces(documents, documents_in(done.stdout.decode(errors="replace")))
 
-    def _add_path(self, folder: str, key: str, name: str) -> None:
-        path = os.path.normpath(os.path.join(folder, name))
-        # What is missing is a URL, an inline patch, or a fault that kustomize will name.
-        if os.path.isabs(name) or not os.path.lexists(path):
-            return
-        real = os.path.realpath(path)
-        if real != path:
-            self.links[path] = real
-        if is_folder(path):
-            if key not in _FILE_KEYS:
-                self.add_folder(real)
-        elif real not in self.files:
-            self.files[real] = self._opened(real)
-            text = self.files[real].decode(errors="replace")
-            if key in _PLUGIN_KEYS:
-                self._add(folder, "", _documents(text))
-            elif key in _RESOURCE_KEYS and is_blank(text):
-                self.blank.append(path)
-
-    def _opened(self, path: str) -> bytes:
-        stored = data = read_file(path)
-        if stored.startswith(VAULT_HEADER):
-            data = self._read(path)
-        if sops.needs_decrypting(text := data.decode(errors="replace")):
-            opened = sops.decrypt(path, text, self._environ)
-            data = opened.data
-            self._sealed_values += opened.named_values
-        if data is not stored:
-            self.decrypted.add(path)
-        return data
-
-    def _secrets(self) -> Secrets:
-        secrets = Secrets()
-        secrets.learn([value for _key, value in self._sealed_values])
-        return secrets
-
-    def scrubbed(self, message: str) -> str:
-        secrets = self._secrets()
-        texts = (SourceText(path, data.decode(errors="replace")) for path, data in self.files.items())
-        for document in read_documents(texts, []):
-            secrets.learn_from(document.body)
-        return secrets.scrub(_QUOTES.sub("...", message))
-
-    def sensitive_paths(self, output: str) -> list[list[Path]]:
-        """Where the encrypted values ended up. One too short to be told from chance counts only under its own key."""
-        secrets, named = self._secrets(), {(key, scalar_text(value).strip()) for key, value in self._sealed_values}
-
-        def places(value: Any, path: Path, key: str) -> Iterator[Path]:
-            if isinstance(value, dict):
-                yield from (place for name, item in value.items() for place in places(item, (*path, name), name))
-            elif isinstance(value, list):
-                yield from (place for item in value for place in places(item, (*path, ANY), key))
-            elif isinstance(value, Hidden) or {(k, scalar_text(value).strip()) for k in (key, "")} & named:
-                yield path
-
-        documents = _documents(output) if named else []
-        return [list(dict.fromkeys(places(secrets.learn_and_hide(document or {}), (), ""))) for document in documents]
+    def _run(self, files: Mapping[str, bytes]) -> Finished:
+        tree, environ, flags, top = self._tree, dict(self._environ), [], ""
+        with ExitStack() as stack:
+            if tree.has_charts:
+                helm = find_program(["helm"], environ, f"render the helmCharts of {printable(tree.root)}")
+                flags = ["--enable-helm", f"--helm-command={helm}"]
+                environ["KUBECONFIG"] = os.devnull
+            if tree.has_charts and tree.decrypted and os.access(_MEMORY_FOLDER, os.W_OK):
+                # kustomize hands a chart's values to helm in a temporary file.
+                scratch = tempfile.TemporaryDirectory(prefix="kubeplan-", dir=_MEMORY_FOLDER)
+                environ["TMPDIR"] = stack.enter_context(scratch)
+            # It also downloads charts into the kustomization's folder, which a preview must not change.
+            if tree.decrypted or tree.has_charts:
+                top = stack.enter_context(mirror(files, tree.decrypted, tree.links))
+            done = run_program([*self._command, *flags, top + tree.root], environ)
+        self._missing = re.findall(rf"{re.escape(top)}(/[^:'\"\n]+): no such file", done.stderr) if top else []
+        return done._replace(stderr=done.stderr.replace(top, ""))
 
 
-def _documents(text: str) -> list[Any]:
-    with suppress(KubeplanError):
-        return read_values("", text, last_key_wins=True)
-    return []
+def without_quoted_input(complaint: str) -> str:
+    return _QUOTES.sub("...", complaint)
+
+
+def _known_secrets(tree: Tree) -> Secrets:
+    secrets = Secrets()
+    secrets.learn([value for _key, value in tree.secret_values])
+    secrets.follow(part for key, value in tree.secret_values for part in parts_of(value, key) if part.role == "value")
+    secrets.follow(tree.secret_lines)
+    return secrets
+
+
+def _scrubbed(tree: Tree, message: str) -> str:
+    secrets = _known_secrets(tree)
+    texts = (SourceText(path, data.decode(errors="replace")) for path, data in tree.files.items())
+    for document in read_documents(texts, []):
+        secrets.learn_from(document.body)
+    return secrets.scrub(without_quoted_input(message))
+
+
+def _copies(tree: Tree, documents: list[Any]) -> tuple[list[list[Path]], list[Trace]]:
+    """Where encrypted values ended up as they are: each document's fields, and the lines of longer texts."""
+    texts = _known_secrets(tree).texts
+    texts.add_public(str(dig(document, "metadata", key)) for document in documents for key in ("name", "namespace"))
+    whole_files = {str(value) for key, value in tree.secret_values if not key}
+    lines: list[Trace] = []
+
+    def places(value: Any, path: Path, name: str) -> Iterator[Path]:
+        if isinstance(value, dict):
+            for key, item in value.items():
+                yield from places(item, (*path, key), field_name(value, key))
+        elif isinstance(value, list):
+            yield from (place for item in value for place in places(item, (*path, ANY), name))
+        elif value in whole_files or (path[:1] == ("binaryData",) and tree.has_binary_secret):
+            yield path
+        else:
+            yield from copy_in(value, path, texts.shown(name, value))
+
+    def copy_in(value: Any, path: Path, shown: str | None) -> Iterator[Path]:
+        if shown == MASK:
+            yield path
+        elif shown:
+            pairs = zip(map(str.strip, value.split("\n")), map(str.strip, shown.split("\n")))
+            lines.extend(Trace(line, "line", start.removesuffix(MASK)) for line, start in pairs if line != start)
+
+    return [list(dict.fromkeys(places(document, (), ""))) for document in documents], lines

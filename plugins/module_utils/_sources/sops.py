@@ -11,17 +11,18 @@ from typing import Any, NamedTuple
 
 from .._core.errors import KubeplanError
 from .._core.paths import ANY, Path, format_path, printable, remove_all
-from .._core.sensitive import IDENTITY_PATHS
-from .._core.values import canonical, clone, dig, without
+from .._core.sensitive import IDENTITY_PATHS, MASK
+from .._core.values import Json, canonical, clone, dig, without
 from .._manifests.documents import Document
 from .._manifests.reader import read_values, without_byte_order_marks
+from .masks import MASK_AS_INPUT, mask_in
 from .programs import find_program, run_program
 
 MARK = "ENC[AES256_GCM,"
 _CIPHERTEXT = re.compile(r"ENC\[AES256_GCM,data:[^,\s]*,iv:[^,\s]+,tag:[^,\s]+,type:\w+\]")
 _DOTENV_MAC = re.compile(r"^sops_mac=ENC\[", re.M)
 _INI_MAC = re.compile(r"^\[sops\]$.*^mac *= *ENC\[", re.M | re.S)
-_ASSIGNMENT = re.compile(r"^([^#;=\n]+?) *= *(.*)$", re.M)
+ASSIGNMENT = re.compile(r"^([^#;=\n]+?) *= *(.*)$", re.M)
 _NO_KEY = 128
 
 
@@ -31,6 +32,11 @@ class Decrypted(NamedTuple):
     paths: tuple[tuple[Path, ...], ...]
     # The values that were encrypted, in plain, each with its key. What names a manifest is left out.
     named_values: tuple[tuple[str, Any], ...]
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether SOPS took the file as one value, as it does with a name of no known ending."""
+        return [key for key, _value in self.named_values] == [""]
 
     @property
     def values(self) -> tuple[Any, ...]:
@@ -86,6 +92,17 @@ def decrypt(name: str, text: str, environ: Mapping[str, str]) -> Decrypted:
     return Decrypted(done.stdout, paths if form in ("yaml", "json") else (), values)
 
 
+def values_of(documents: Any) -> Iterator[tuple[str, Any]]:
+    """The values of a file that was encrypted as a whole, as in `Decrypted.named_values`."""
+    return _opened_values(_as_if_encrypted(documents), documents, "value")
+
+
+def _as_if_encrypted(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _as_if_encrypted(item) for key, item in value.items()}
+    return list(map(_as_if_encrypted, value)) if isinstance(value, list) else MARK
+
+
 def ciphertext_in(value: Any, path: Path = ()) -> Path | None:
     """The first place that holds a value as SOPS encrypts it, alone or within a text."""
     if isinstance(value, str):
@@ -95,21 +112,26 @@ def ciphertext_in(value: Any, path: Path = ()) -> Path | None:
 
 
 def refusal(document: Document) -> KubeplanError | None:
-    """Why the document must not be written, if it holds ciphertext: that would take the place of the real value."""
+    """Why the document must not be written: it holds ciphertext or the mask, in the place of a real value."""
     body = document.body
     if is_for_an_operator(body):
         return None
-    found = ciphertext_in(body) if MARK in canonical(body) else None
+    decoded: Json = {}
     for section in ("data" if body.get("kind") == "Secret" else "", "binaryData"):
         for key, value in body[section].items() if isinstance(body.get(section), dict) else ():
             with suppress(ValueError, TypeError):
-                found = found or ciphertext_in(base64.b64decode(value).decode(), (section, key))
-    if not found:
+                decoded.setdefault(section, {})[key] = base64.b64decode(value).decode()
+    text = canonical([body, decoded])
+    if MARK in text and (found := ciphertext_in(body) or ciphertext_in(decoded)):
+        problem = (
+            "holds SOPS ciphertext, which is never written to a cluster. To have it decrypted, give the whole file, "
+            "with its sops section, as src or in a kustomization."
+        )
+    elif MASK in text and (found := mask_in(body) or mask_in(decoded)):
+        problem = MASK_AS_INPUT
+    else:
         return None
-    return KubeplanError(
-        f"{document.origin.where(found)}: {format_path(found)}: holds SOPS ciphertext, which is never written to a "
-        "cluster. To have it decrypted, give the whole file, with its sops section, as src or in a kustomization."
-    )
+    return KubeplanError(f"{document.origin.where(found)}: {format_path(found)}: {problem}")
 
 
 def _clean(text: str) -> str:
@@ -139,7 +161,7 @@ def _documents(name: str, text: str, form: str) -> list[Any]:
     if form in ("yaml", "json"):
         return read_values(name, text)
     own = text.partition("\n[sops]\n")[0] if form == "ini" else text
-    return [[{key: value} for key, value in _ASSIGNMENT.findall(own) if not key.startswith("sops_")]]
+    return [[{key: value} for key, value in ASSIGNMENT.findall(own) if not key.startswith("sops_")]]
 
 
 def _encrypted_paths(value: Any, path: Path) -> Iterator[Path]:

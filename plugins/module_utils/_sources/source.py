@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
 from .._core.errors import KubeplanError
+from .._core.stand_ins import Trace
 from .._manifests.documents import Document
 
 
@@ -16,6 +17,8 @@ class Input(NamedTuple):
     warnings: tuple[str, ...] = ()
     # The names of files that hold nothing at all, as a failed generator leaves them. Nothing is pruned beside these.
     blank: tuple[str, ...] = ()
+    # What templates have made of secrets on the way.
+    traces: tuple[Trace, ...] = ()
 
 
 class Source(Protocol):

@@ -4,17 +4,27 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from .._core.errors import KubeplanError
 from .._core.paths import ANY, Path
 from .._core.sensitive import IDENTITY_PATHS
+from .._core.stand_ins import Trace
 from .._core.values import Json
 from .._manifests.documents import Document, SourceText, inline_documents, read_documents
+from .._manifests.reader import read_values
 from .source import Input
 
 # A comment is no blank: someone wrote it, perhaps by commenting objects out. `null` is how a tool prints nothing.
 _BLANK = re.compile(r"(?:[\s\ufeff]|---|\.\.\.|null)*")
+
+
+@dataclass
+class TracedText(SourceText):
+    """A text that a template or a program has made, perhaps of secrets."""
+
+    traces: list[Trace] = field(default_factory=list)
 
 
 class Texts(NamedTuple):
@@ -24,17 +34,27 @@ class Texts(NamedTuple):
     def read(self) -> Input:
         errors = list(self.errors)
         documents = tuple(map(_with_sensitive_paths, read_documents(self.texts, errors)))
-        return Input(documents, tuple(errors), blank=tuple(text.name for text in self.texts if is_blank(text.text)))
+        blank = tuple(dict.fromkeys(text.name for text in self.texts if is_blank(text.text)))
+        traces = tuple(trace for text in self.texts for trace in _traces_of(text))
+        return Input(documents, tuple(errors), blank=blank, traces=traces)
 
     def as_json(self) -> Json:
-        texts = [[text.name, text.text, [list(map(list, paths)) for paths in text.sensitive]] for text in self.texts]
+        texts = [
+            [
+                text.name,
+                text.text,
+                [list(map(list, paths)) for paths in text.sensitive],
+                list(map(list, _traces_of(text))),
+            ]
+            for text in self.texts
+        ]
         return {"texts": texts, "errors": list(map(str, self.errors))}
 
     @classmethod
     def from_json(cls, data: Json) -> Texts:
         texts = [
-            SourceText(name, text, [[tuple(s if isinstance(s, str) else ANY for s in p) for p in ps] for ps in paths])
-            for name, text, paths in data.get("texts", ())
+            TracedText(name, text, [list(map(_path_of, each)) for each in paths], [Trace(*trace) for trace in traces])
+            for name, text, paths, traces in data.get("texts", ())
         ]
         return cls(texts, list(map(KubeplanError, data.get("errors", ()))))
 
@@ -46,6 +66,24 @@ class Definition(NamedTuple):
         errors: list[KubeplanError] = []
         documents = tuple(inline_documents(self.value, errors))
         return Input(documents, tuple(errors), blank=tuple(_blank_parts(self.value, "definition")))
+
+
+def wholly_sensitive(source: SourceText) -> SourceText:
+    """Of a file that was encrypted as a whole, only what names its objects is shown."""
+    everything: list[Path] = [()]
+    try:
+        count = len(read_values(source.name, source.text))
+    except KubeplanError:
+        return source
+    return SourceText(source.name, source.text, [everything] * count)
+
+
+def _traces_of(text: SourceText) -> list[Trace]:
+    return text.traces if isinstance(text, TracedText) else []
+
+
+def _path_of(segments: Sequence[Any]) -> Path:
+    return tuple(segment if isinstance(segment, str) else ANY for segment in segments)
 
 
 def is_blank(text: str) -> bool:

@@ -6,7 +6,7 @@ from .._core.sensitive import Secrets, masked
 from .._core.values import Json, clone
 from .._helm.contents import Contents
 from .._helm.history import History, status_row
-from .._helm.masking import Masker
+from .._helm.masking import ReleaseSecrets
 from .._helm.values import all_values
 from .._pipeline.options import paths_of
 from .._pipeline.run import Run
@@ -27,10 +27,11 @@ def describe_release(params: Json, run: Run) -> Json:
     manifest, hooks = [d.body for d in contents.objects], [document.body for _hook, document in contents.hooks]
     if not params["reveal_secrets"]:
         secrets = Secrets(paths_of(params, "sensitive_fields"))
-        masker = Masker(secrets, paths_of(params, "sensitive_values"))
+        secrets.learn_from_controller(params.get("_secrets") or {})
+        masker = ReleaseSecrets(secrets, paths_of(params, "sensitive_values"))
         masker.study(contents)
         values, notes = masked(masker.hidden_values(release, values)), masker.scrub(notes)
-        manifest, hooks = (list(map(masker.masked_object, bodies)) for bodies in (manifest, hooks))
+        manifest, hooks = (list(map(secrets.mask, bodies)) for bodies in (manifest, hooks))
     notes = f"NOTES:\n{notes}\n" if notes else ""
     status = {**status_row(release), "values": values}
     return {**result, "status": {**status, "manifest": manifest, "hooks": hooks, "notes": notes}}

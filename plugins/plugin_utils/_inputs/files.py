@@ -17,6 +17,7 @@ from ...module_utils._core.values import Json
 from ...module_utils._manifests.documents import SourceText
 from ...module_utils._manifests.files import VAULT_HEADER, find_files, is_url, not_found, read_file
 from ...module_utils._manifests.reader import MAX_BYTES, decode
+from ...module_utils._sources.files import is_vaulted as is_vaulted  # noqa: PLC0414 - the actions ask it here
 from .._ansible.private_api import decrypt_vault
 
 _FILE_OPTIONS = ("kubeconfig", "ca_cert", "client_cert", "client_key")
@@ -63,15 +64,6 @@ def with_connection_files(options: Json, folders: Sequence[str], loader: Any) ->
         if path := next(filter(os.path.isfile, candidates), None):
             found[option] = read_text(path, loader) if is_vaulted(path) else path
     return found
-
-
-def is_vaulted(path: str) -> bool:
-    try:
-        with open(path, "rb") as file:
-            return file.read(len(VAULT_HEADER)) == VAULT_HEADER
-    except OSError:
-        # With become, the module may still be able to read it.
-        return False
 
 
 def download(url: str, environ: Mapping[str, str]) -> SourceText:

@@ -1,6 +1,5 @@
 import base64
 import gzip
-import hmac
 import json
 from unittest.mock import Mock
 from urllib.parse import quote
@@ -8,7 +7,7 @@ from urllib.parse import quote
 import pytest
 import yaml
 
-from ansible_collections.kubeplan.core.plugins.module_utils._core import sensitive
+from ansible_collections.kubeplan.core.plugins.module_utils._core import secret_texts
 from ansible_collections.kubeplan.core.plugins.module_utils._core.objects import ref_of
 from ansible_collections.kubeplan.core.plugins.module_utils._core.paths import parse_path
 from ansible_collections.kubeplan.core.plugins.module_utils._core.sensitive import MASK, Secrets
@@ -34,33 +33,27 @@ def test_scrubbing_finds_every_spelling_and_spares_ordinary_words():
     assert scrubbed == 'this is (sensitive), (sensitive), (sensitive) and "(sensitive)"'
 
 
-def test_a_value_seen_later_is_scrubbed_and_unsealed_too():
-    earlier_task, secrets = Secrets(run_key="key"), Secrets(run_key="key")
+def test_a_value_seen_later_is_scrubbed_too():
+    secrets = Secrets()
     for value in ("first-password", "1234567", 1234567, "last-password"):
-        manifest = {"kind": "Secret", "stringData": {"a": value}}
-        sealed = earlier_task.learn_and_seal(manifest)
-        assert secrets.unseal(sealed) == sealed
+        secrets.learn_from({"kind": "Secret", "stringData": {"a": value}})
 
-        secrets.learn_from(manifest)
-
-        assert secrets.unseal(sealed) == manifest
         assert secrets.scrub(f"first-password, {value}") == "(sensitive), (sensitive)"
 
 
 def test_the_work_on_a_sensitive_value_is_not_repeated_for_each_object(monkeypatch):
-    spell, sign = Mock(wraps=sensitive._spellings), Mock(wraps=hmac.digest)
-    monkeypatch.setattr(sensitive, "_spellings", spell)
-    monkeypatch.setattr(hmac, "digest", sign)
+    spell = Mock(wraps=secret_texts.spellings_of)
+    monkeypatch.setattr(secret_texts, "spellings_of", spell)
     secrets = Secrets()
     manifests = [{"kind": "Secret", "stringData": {"a": f"password-{n}"}} for n in range(30)]
 
-    for manifest in manifests:
+    for manifest in manifests * 2:
         secrets.learn_from(manifest)
-        secrets.unseal(manifest)
     for manifest in manifests:
         secrets.scrub(str(manifest))
 
-    assert (spell.call_count, sign.call_count) == (30, 30)
+    # Once for annotations, and once for messages.
+    assert spell.call_count == 60
 
 
 COPIES = [

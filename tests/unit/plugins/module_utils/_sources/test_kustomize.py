@@ -10,6 +10,7 @@ import pytest
 from ansible_collections.kubeplan.core.plugins.module_utils._core.paths import format_path
 from ansible_collections.kubeplan.core.plugins.module_utils._sources.files import Files, Machine
 from ansible_collections.kubeplan.core.plugins.module_utils._sources.mirror import mirror
+from ansible_collections.kubeplan.core.plugins.module_utils._sources.source import Input
 from support.programs import folder_of
 from support.samples import config_map, secret
 from support.sealing import Repository
@@ -120,7 +121,7 @@ def test_a_blank_resource_file_is_told(repository):
     repository.write("prod/kustomization.yaml", {"resources": ["a.yaml"]})
     blank = repository.write("prod/a.yaml", "")
 
-    assert read(repository) == ((), (), (), (str(blank),))
+    assert read(repository) == Input(blank=(str(blank),))
 
 
 @pytest.mark.parametrize("name", ["kustomization.yaml", "deep/kustomization.yml", "Kustomization"])

@@ -17,7 +17,9 @@ PRIVATE_NAMES |= {"_result", "_host", "_execute_module", "_play_context", "_comp
 
 
 def test_no_other_plugin_uses_it():
-    files = [file for file in (CHECKOUT / "plugins").rglob("*.py") if "module_utils" not in file.parts]
+    files = [
+        file for file in (CHECKOUT / "plugins").rglob("*.py") if not {"module_utils", "_ansible"} & set(file.parts)
+    ]
     users = {
         file.name
         for file in files
@@ -25,7 +27,7 @@ def test_no_other_plugin_uses_it():
         if isinstance(node, ast.Attribute) and node.attr in PRIVATE_NAMES
     }
 
-    assert users == {"private_api.py"}
+    assert users == set()
 
 
 def test_a_vault_is_decrypted_to_its_very_bytes():

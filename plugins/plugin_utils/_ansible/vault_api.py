@@ -1,0 +1,113 @@
+"""What it takes of Ansible's private API to tell vaulted values, and to render a task's templates once more."""
+
+from __future__ import annotations
+
+import copy
+import importlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from types import ModuleType, SimpleNamespace
+from typing import Any
+
+from ansible.parsing.mod_args import ModuleArgsParser
+from ansible.parsing.vault import VaultLib, VaultSecret
+from ansible.plugins.loader import lookup_loader
+
+# These only read the controller's files and variables, so they can run again.
+_READ_FILES = {"config", "csvfile", "env", "file", "fileglob", "first_found", "ini", "template", "unvault"}
+_READ_VALUES = {"dict", "indexed_items", "items", "list", "nested", "sequence", "subelements", "together", "vars"}
+_HARMLESS_LOOKUPS = _READ_FILES | _READ_VALUES
+
+
+def _if_present(module: str) -> ModuleType | None:
+    with suppress(ImportError):
+        return importlib.import_module(module)
+    return None
+
+
+# From ansible-core 2.19, and from 2.22.
+_TAGS = _if_present("ansible._internal._datatag._tags")
+_SECRETS = _if_present("ansible.module_utils.secrets")
+
+
+def has_vault_password(loader: Any) -> bool:
+    return bool(loader._vault.secrets)
+
+
+def loaded_files(loader: Any) -> dict[str, Any]:
+    """What Ansible has parsed and kept, by the file's path."""
+    return dict(loader._FILE_CACHE)
+
+
+def file_of(value: Any) -> str | None:
+    """The file that Ansible has read a key or a value from, if it remembers."""
+    if _TAGS:
+        return getattr(_TAGS.Origin.get_tag(value), "path", None)
+    return getattr(value, "_data_source", None)
+
+
+def ciphertext_of(inline_value: Any) -> str:
+    ciphertext = inline_value._ciphertext
+    return ciphertext.decode() if isinstance(ciphertext, bytes) else str(ciphertext)
+
+
+def cipher(key: bytes) -> Any:
+    """Has `encrypt` and `decrypt`."""
+    return VaultLib([("default", VaultSecret(key))])
+
+
+def masked_as_ansible_would(text: str, mask: str) -> str:
+    """From version 2.22, Ansible masks each secret that it has seen in all that it hands to a callback."""
+    return str(_SECRETS.mask_secrets(text, mask_placeholder=mask)) if _SECRETS else text
+
+
+def written_arguments(task: Any) -> list[Any]:
+    """The module defaults and the arguments before templating: each a map, or one template that gives a map."""
+    _action, arguments, _delegate = ModuleArgsParser(task.get_ds() or {}).parse(skip_action_validation=True)
+    whole = [arguments[name] for name in ("_variable_params", "_raw_params") if name in arguments]
+    named = {name: value for name, value in arguments.items() if not name.startswith("_")}
+    # The task's own are templated in place on some versions.
+    layers, holder = [task.get_ds() or {}], task._parent
+    while holder is not None:
+        layers += [getattr(each, "_ds", None) for each in (holder, getattr(holder, "_play", None))]
+        holder = getattr(holder, "_parent", None)
+    given = [layer.get("module_defaults") for layer in layers if isinstance(layer, Mapping)]
+    groups = [group for each in given for group in (each if isinstance(each, list) else [each])]
+    defaults = {id(each): each for group in groups if isinstance(group, Mapping) for each in group.values()}
+    return [*defaults.values(), *whole, named]
+
+
+def evaluate(templar: Any, value: Any, variables: Mapping[str, Any]) -> Any:
+    return templar.copy_with_new_env(available_variables=variables).template(value)
+
+
+@contextmanager
+def without_side_effects(answer: Callable[[str, Any], str], opened: Callable[[bytes], bytes]) -> Iterator[None]:
+    """Any lookup that could act, or reach a server, is not run: `answer` takes its name and options, and stands in.
+
+    The others see a vaulted file as `opened` makes it of its plain content.
+    """
+    load = lookup_loader.get
+
+    def get(name: str, *args: Any, **kwargs: Any) -> Any:
+        if name.removeprefix("ansible.builtin.").removeprefix("ansible.legacy.") not in _HARMLESS_LOOKUPS:
+            return SimpleNamespace(
+                run=lambda *_terms, **options: [answer(name, options)],
+                accept_args_markers=False,
+                accept_lazy_markers=False,
+            )
+        loader = kwargs["loader"] = copy.copy(kwargs["loader"])
+        read = loader._get_file_contents
+
+        def read_replaced(path: str) -> tuple[bytes, bool]:
+            data, is_plain = read(path)
+            return data if is_plain else opened(data), is_plain
+
+        loader._get_file_contents = read_replaced
+        return load(name, *args, **kwargs)
+
+    lookup_loader.get = get
+    try:
+        yield
+    finally:
+        del lookup_loader.get

@@ -1,0 +1,117 @@
+"""Which of the variables that a template reads hold a secret, and those variables with a stand-in for each."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from ...module_utils._core.secret_names import could_be_a_credential, names_a_credential
+from ...module_utils._core.stand_ins import stand_in
+from ...module_utils._core.values import dig
+from ...module_utils._manifests.reader import MAX_DEPTH
+from .._ansible.plain import plain
+from .._ansible.private_api import is_vault_value
+from .vault import Vault, leaves
+
+_OPENS_A_TEMPLATE = re.compile(r"\{(?=[{%#])")
+_EXPRESSION = re.compile(r"\{\{.*?\}\}(?!\})|\{%.*?%\}", re.S)
+_WORD = re.compile(r"[^\W\d]\w*")
+# With one of these, a template reads what its own words do not name.
+_READS_ANYTHING = {"template", "vars", "include", "import", "extends"}
+_READS_A_VAULT = {"file", "unvault", "ini", "csvfile"}
+_SECRET_STORE = re.compile(r"passw|vault|secret|sops|bitwarden|lastpass|keyring", re.I)
+_LOOKUP = re.compile(r"""\b(?:lookup|query|q)\s*\(\s*["']([\w.]+)["']([^)]*)""")
+_SHORTEST_BY_VALUE = 4
+
+
+class SecretVariables:
+    def __init__(self, variables: Mapping[str, Any], vault: Vault) -> None:
+        self._variables = variables
+        self._vault = vault
+
+    def for_templates(self, texts: list[str]) -> dict[str, Any] | None:
+        """The variables with stand-ins; None if these templates can reach no secret."""
+        words, reads_a_store = self._reached(texts)
+        if not words & _READS_ANYTHING:
+            names = [name for name in words if name in self._variables]
+        elif self._vault.is_open:
+            names = list(self._variables)
+        else:
+            names = [name for name in self._variables if name in words or self._says_so(name)]
+        given = {name: self._variables[name] for name in names}
+        others = {name: other for name, value in given.items() if (other := self._other(name, value)) is not value}
+        if others or reads_a_store or (self._vault.is_open and words & (_READS_A_VAULT | _READS_ANYTHING)):
+            return {**self._variables, **others}
+        return None
+
+    def with_stand_ins(self, value: Any, name: str = "", depth: int = 0) -> Any:
+        """The value itself if it holds no secret."""
+        if isinstance(value, (dict, list)):
+            return self._container(value, name, depth) if depth < MAX_DEPTH else value
+        if not self._vault.is_open:
+            return value
+        if is_vault_value(value):
+            text = self._vault.plain_text(value)
+            return value if text is None else _inert(stand_in(text))
+        if not isinstance(value, (str, int, float)) or isinstance(value, bool):
+            return value
+        if (name, value) in self._vault.named_values or value in self._texts:
+            return _inert(stand_in(plain(value)))
+        # As set_fact and register leave it.
+        copies = [text for text in self._vault.telling_texts if text in value] if isinstance(value, str) else []
+        for text in copies:
+            value = _inert(plain(value).replace(text, stand_in(text)))
+        return value
+
+    def _container(self, value: Any, name: str, depth: int) -> Any:
+        if isinstance(value, list):
+            items = [self.with_stand_ins(item, name, depth + 1) for item in value]
+            return value if all(new is old for new, old in zip(items, value)) else items
+        if value.get("kind") == "Secret" and dig(value, "metadata", "uid"):
+            # As a task has read it from a cluster.
+            return {**value, "data": stand_in(plain(value.get("data")))}
+        members = {key: self.with_stand_ins(item, str(key), depth + 1) for key, item in value.items()}
+        return value if all(members[key] is item for key, item in value.items()) else members
+
+    def _other(self, name: str, value: Any) -> Any:
+        other = self.with_stand_ins(value, name)
+        return _inert(stand_in(plain(value))) if other is value and self._says_so(name) else other
+
+    def _says_so(self, name: str) -> bool:
+        if not (isinstance(name, str) and names_a_credential(name)):
+            return False
+        value = self._variables[name]
+        return isinstance(value, (str, int)) and not isinstance(value, bool) and could_be_a_credential(plain(value))
+
+    @cached_property
+    def _texts(self) -> set[str]:
+        texts = (value for _name, value in self._vault.named_values if isinstance(value, str))
+        return {text for text in texts if len(text) >= _SHORTEST_BY_VALUE}
+
+    def _reached(self, texts: list[str]) -> tuple[set[str], bool]:
+        """The words of the templates and of the variables that they name, and whether one asks a store of secrets."""
+        words: set[str] = set()
+        reads_a_store = False
+        while texts:
+            text = "\n".join(texts)
+            reads_a_store |= any(asks_for_a_secret(*lookup) for lookup in _LOOKUP.findall(text))
+            # A template file can have other delimiters.
+            new = set(_WORD.findall("\n".join(_EXPRESSION.findall(text)) or text)) - words
+            words |= new
+            texts = templates_in([self._variables[name] for name in new if name in self._variables and name != "vars"])
+        return words, reads_a_store
+
+
+def asks_for_a_secret(lookup: str, options: str) -> bool:
+    return bool(_SECRET_STORE.search(lookup) or re.search(r"""kind["']?\s*[=:]\s*["'](?i:secrets?)["']""", options))
+
+
+def templates_in(value: Any) -> list[str]:
+    return [leaf for _name, leaf in leaves(value) if isinstance(leaf, str) and ("{{" in leaf or "{%" in leaf)]
+
+
+def _inert(value: Any) -> Any:
+    """Ansible would evaluate a text of ours, though it took the original as it stood."""
+    return _OPENS_A_TEMPLATE.sub("(", value) if isinstance(value, str) else value
