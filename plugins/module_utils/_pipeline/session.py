@@ -31,6 +31,7 @@ class Session:
     def __init__(self, params: Json, run: Run) -> None:
         self.run = run
         self.secrets = Secrets(paths_of(params, "sensitive_fields"))
+        self.secrets.learn_from_controller(params.get("_secrets") or {})
         self.presenter = Presenter(params, run, self.secrets)
         self.reviewer = Reviewer(params, run, self.presenter)
         stored, self.writes = connect_writable(params, run.environ)

@@ -115,4 +115,4 @@ class Context:
 
     def shown(self, resource: Resource, obj: Json) -> Json:
         """An object's content with sensitive values hidden, ready to be compared for the plan."""
-        return self.secrets.learn_and_hide(content(obj, resource.has_status))
+        return self.secrets.hide(content(obj, resource.has_status))

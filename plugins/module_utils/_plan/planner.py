@@ -23,6 +23,7 @@ from .delete import plan_delete
 from .disown import plan_released
 from .facts import POLICY_KINDS
 from .inputs import prepare
+from .noting import with_note
 from .objects import as_the_run_would_find_it, plan_object
 from .rollout import restarts
 from .rollout.phases import misplaced, phases_of
@@ -57,6 +58,7 @@ class _Planner:
         self._given = given
         self._steps: list[Step] = []
         self._spared: list[Ref] = []
+        context.secrets.follow(given.traces)
         self._context, self._manifests, self._skipped, warnings, self._readings = _read(context, given)
         self._warnings = [*warnings, *given.warnings]
 
@@ -178,7 +180,8 @@ class _Planner:
             reading = _despite(context, manifest, reading)
         elif isinstance(reading, KubeplanError):
             raise reading
-        return plan_object(context, manifest, reading)
+        stored = reading
+        return with_note(context, manifest, self._live(manifest), lambda noted: plan_object(context, noted, stored))
 
     def _plan_departures(self) -> list[KubeplanError]:
         context, blank = self._context, self._given.blank

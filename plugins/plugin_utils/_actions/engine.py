@@ -16,6 +16,7 @@ from ...module_utils._pipeline.run import Run, Task, perform
 from .._ansible.plain import plain
 from .._ansible.private_api import OpenAction, command_line, configured_interpreter
 from .._inputs.files import search_folders, with_connection_files
+from .._inputs.task_secrets import TaskSecrets
 from .._reports.review_files import review_input, set_complete_plan_aside
 from .arguments import null_options, validated
 from .colour import coloured
@@ -40,6 +41,7 @@ class EngineAction(OpenAction):
         self.begin(task_vars)
         end_with_parent()
         self.variables = task_vars or {}
+        self.secrets = TaskSecrets(self.task, self.loader, self.templar, self.variables)
         try:
             arguments = plain(self.task.args)
             params = validated(arguments, self.argument_spec, self.module_name)
@@ -54,11 +56,12 @@ class EngineAction(OpenAction):
                 self.remove_remote_folder()
         # It repeats the options, a Secret's values among them.
         result.pop("invocation", None)
-        return result
+        return self.secrets.scrubbed(result)
 
     def execute(self, params: Json, run: Run) -> Json:
         """Runs the engine with the run's memory, and keeps what it adds to that."""
         store = self._memory_store()
+        params["_secrets"] = self.secrets.within(params)
         if self.runs_in_process():
             result, notes = perform(type(self).engine, params, run), run.memory.new_notes()
         else:
