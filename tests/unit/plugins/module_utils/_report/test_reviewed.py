@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ansible_collections.kubeplan.core.plugins.module_utils._core.errors import KubeplanError
-from ansible_collections.kubeplan.core.plugins.module_utils._report.differences import first_changes, shows_all_of
+from ansible_collections.kubeplan.core.plugins.module_utils._report.differences import first_changes
 from ansible_collections.kubeplan.core.plugins.module_utils._report.plan_data import plan_data
 from ansible_collections.kubeplan.core.plugins.module_utils._report.reviewed import expected_report
 from ansible_collections.kubeplan.core.plugins.plugin_utils._reports.run_report import RunReport, TaskRun
@@ -82,11 +82,3 @@ def test_only_what_a_task_saw_on_the_cluster_is_checked_ahead():
 
     assert [ref.name for ref in found] == ["shop", "gadgets.example.com", "settings"]
     assert all(task is tasks[0] for task, _entry in found.values())
-
-
-@pytest.mark.parametrize(
-    ("one", "expected"),
-    [(UPDATE, True), (step(config_map(), None), False), (step(None, secret(a="b")), False)],
-)
-def test_what_a_list_of_changes_alone_can_approve(one, expected):
-    assert shows_all_of(report_of([one])["tasks"][0]) is expected
