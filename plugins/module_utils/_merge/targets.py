@@ -29,6 +29,8 @@ class Target:
     reconciliation: Reconciliation | None = None
     # A patch for the server to merge. `content` is then only an estimate of the result.
     strategic: Patch | None = None
+    # The next of the task's merge types, which replaces lists. A renumbered port would otherwise be there twice.
+    fallback: Json | None = None
 
 
 def all_fields(body: Json, shape: Shape) -> Json:
@@ -76,7 +78,9 @@ def build_target(
         return Target(reconciliation.target, reconciliation)
     if options.ownership.mode is Mode.JSON_PATCH:
         try:
-            patched = content(json_patched(live, options.ownership.json_patch), manifest.resource.has_status)
+            edit = options.ownership.edit
+            operations = edit.operations(live) if edit else options.ownership.json_patch
+            patched = content(json_patched(live, operations), manifest.resource.has_status)
         except KubeplanError as error:
             raise manifest.error(str(error)) from None
         if problems := [manifest.error(problem, path) for path, problem in text_map_problems(patched)]:
@@ -97,6 +101,7 @@ def _merged(manifest: Manifest, owners: Ownership, patch: Json) -> Target:
     if estimate is ABSENT:
         raise manifest.error("a patch cannot delete the whole object. Use state: absent.")
     if manifest.resource.built_in:
-        return Target(estimate, strategic=Patch(STRATEGIC_PATCH, patch))
+        falls_back = "merge" in merge_types and not same(plain, estimate)
+        return Target(estimate, strategic=Patch(STRATEGIC_PATCH, patch), fallback=plain if falls_back else None)
     # A CRD has no strategic merge, so the server is asked first and, if it declines, lists are replaced.
     return Target(plain, strategic=Patch(STRATEGIC_PATCH, patch)) if merge_types else Target(estimate)

@@ -31,7 +31,7 @@ from .replace import plan_replace
 from .verify.exclusive import ruled_out
 from .verify.immutable import faults_as_new, fields_at_fault, immutable_faults, silently_undone
 from .verify.local_checks import check_locally
-from .verify.probes import credit_other_versions, rewritten_at_creation
+from .verify.probes import credit_other_versions, refusal_as_new, rewritten_at_creation
 from .verify.refusals import Fault, explain, faults_in, unverified_warnings, waits_for_the_plan
 
 # Some other built-in kinds keep whatever generation a client gave them.
@@ -90,12 +90,23 @@ class _Update:
 
     def _plan_changes(self) -> Step:
         if self.stored is None:
+            self.target = self._valid_fallback() or self.target
             return self._estimate()
         try:
             answer = self._dry_run_with_fallbacks(self.stored)
         except ApiError as error:
             return self._invalid(error, self.stored) if faults_in(error) else self._refused(error)
         return self._compare(answer)
+
+    def _valid_fallback(self) -> Target | None:
+        """The plain merge, if it makes a valid object where the strategic one does not."""
+
+        def is_invalid(target: Json) -> bool:
+            refusal = refusal_as_new(self.context, self.manifest, target, target)
+            return refusal is not None and refusal.status == 422
+
+        plain = self.target.fallback
+        return Target(plain) if plain and is_invalid(self.target.content) and not is_invalid(plain) else None
 
     def _invalid(self, error: ApiError, stored: Json) -> Step:
         """The manifest may yet be right: the cause can be admission, an undeclared field or an immutable one."""
@@ -148,6 +159,8 @@ class _Update:
             sweep = self.target.reconciliation.sweep if self.target.reconciliation else None
             if error.status == 415 and self.target.strategic and "merge" in self.context.options.ownership.merge_types:
                 self.target.strategic = None
+            elif error.status == 422 and (fallback := self._valid_fallback()):
+                self.target = fallback
             elif error.status == 422 and sweep and sweep.left_remnants and not sweep.take_remnants:
                 # What others left inside something that we dropped is not valid alone.
                 self.target = self._build_target(take_remnants=True)
