@@ -38,7 +38,7 @@ def plan_delete(context: Context, manifest: Manifest, live: Json | None, cause: 
         unawaited = not options.waiting.enabled or options.check_mode
         warnings = (f"{manifest.ref} is still being deleted{held_by(live)}.",) if unawaited else ()
         return replace(step, expected=live, note="being deleted", warnings=warnings)
-    state = context.secrets.learn_and_hide(without_counters(content(live, manifest.resource.has_status)))
+    state = context.secrets.hide(without_counters(content(live, manifest.resource.has_status)))
     return with_deletion(context, replace(step, action=Action.DELETE), deletion, state)
 
 

@@ -114,7 +114,7 @@ def _check_earlier_tasks(context: Context, step: Step, reconciliation: Reconcili
 
 def _undeclared(context: Context, step: Step, owners: Ownership, spared: list[Path]) -> list[Change]:
     """The leaves that stay though no known controller set them, less the defaults that their writers own too."""
-    lean = context.secrets.learn_and_hide(owners.lean)
+    lean = context.secrets.hide(owners.lean)
     inside = Touched([Change("remove", path, ABSENT, ABSENT) for path in spared])
     leaving = Touched(step.changes)
     leaves = [leaf for leaf in diff(lean, {}, owners.claims, owners.shape) if leaf.path in inside]

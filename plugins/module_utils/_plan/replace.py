@@ -56,7 +56,7 @@ def plan_replace(
     # An apply records just what it was sent, which may be the old object's replicas too.
     claim = Claim(declared) if body is not declared and options.ownership.mode is Mode.MANAGED else None
     replacing = replace(step, action=Action.REPLACE, expected=body, new_object=body, patch=None, claim=claim)
-    fingerprint = [step.fingerprint, manifest.with_unknowns(context.secrets.learn_and_hide(declared))]
+    fingerprint = [step.fingerprint, manifest.with_unknowns(context.secrets.hide(declared))]
     replacing = replace(replacing, changes=tuple(changes), note=f"{_listed(fields)} immutable", fingerprint=fingerprint)
     lost = {format_path(change.path): change.before for change in changes if change.before is not ABSENT}
     return with_deletion(context, replacing, deletion, lost)

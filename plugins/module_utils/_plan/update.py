@@ -311,7 +311,7 @@ class _Update:
         protected = any(manager.protects for manager in claims.managers())
         if protected or dig(self.live, *LAST_APPLIED_PATH) is None or not (step.patch and step.expected):
             return step
-        before = value_at(self.context.secrets.learn_and_hide(self.live), LAST_APPLIED_PATH)
+        before = value_at(self.context.secrets.hide(self.live), LAST_APPLIED_PATH)
         annotations = without_marks(self.target.content, LAST_APPLIED_PATH)["metadata"]["annotations"]
         operation = {"op": "add", "path": "/metadata/annotations", "value": annotations}
         return replace(

@@ -143,7 +143,7 @@ class Rollback:
             return _left(step, deletion.reason)
         if (refusal := refusal_as_new(context, step.manifest, body, now)) and not refusal.is_dry_run_refused:
             raise explain(context, step.manifest, refusal)
-        new, old = (context.secrets.learn_and_hide(context.lean(step.resource, obj)) for obj in (now, before))
+        new, old = (context.secrets.hide(context.lean(step.resource, obj)) for obj in (now, before))
         owners = context.ownership(step.resource, now)
         changes = tuple(diff(new, old, owners.claims_beside(before), owners.shape))
         return with_deletion(context, replace(undoing, action=Action.REPLACE, changes=changes), deletion, None)
