@@ -116,10 +116,16 @@ class Cluster:
         }
 
     def list(
-        self, resource: Resource, namespace: str = "", labels: str = "", fields: str = "", metadata_only: bool = False
+        self,
+        resource: Resource,
+        namespace: str = "",
+        labels: str = "",
+        fields: str = "",
+        metadata_only: bool = False,
+        page_size: int = PAGE_SIZE,
     ) -> Iterator[Json]:
         """Every object that the selectors pick, in one namespace or in all."""
-        query: Json = {"limit": PAGE_SIZE, "labelSelector": labels, "fieldSelector": fields}
+        query: Json = {"limit": page_size, "labelSelector": labels, "fieldSelector": fields}
         seen: set[Ref] = set()
         restarts = 0
         while True:

@@ -13,7 +13,7 @@ from .._core.objects import CRD, Ref, namespace_ref, ref_of, split_api_version
 from .._core.selectors import field_filter, label_filter
 from .._core.values import Json, dig
 from .answers import ApiError
-from .client import Cluster
+from .client import PAGE_SIZE, Cluster
 from .planned_kinds import PlannedDiscovery
 from .resources import Resource
 
@@ -106,13 +106,19 @@ class PlannedCluster(Cluster):
         return {"metadata": {}, "items": [*self.list(resource, namespace, labels, fields, metadata_only)]}
 
     def list(
-        self, resource: Resource, namespace: str = "", labels: str = "", fields: str = "", metadata_only: bool = False
+        self,
+        resource: Resource,
+        namespace: str = "",
+        labels: str = "",
+        fields: str = "",
+        metadata_only: bool = False,
+        page_size: int = PAGE_SIZE,
     ) -> Iterator[Json]:
         if not self._plans:
-            return self.stored.list(resource, namespace, labels, fields, metadata_only)
+            return self.stored.list(resource, namespace, labels, fields, metadata_only, page_size)
         namespace = namespace if resource.namespaced else ""
         served = None if self._is_emptied(resource, namespace) else self._as_served(resource)
-        stored = self.stored.list(served, namespace, labels, fields, metadata_only) if served else ()
+        stored = self.stored.list(served, namespace, labels, fields, metadata_only, page_size) if served else ()
         untouched = (
             {**obj, "apiVersion": resource.api_version}
             for obj in stored
