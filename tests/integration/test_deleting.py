@@ -20,10 +20,10 @@ def placed(manifest, namespace):
     return manifest | {"metadata": manifest["metadata"] | {"namespace": namespace}}
 
 
-def database(size="1Gi"):
-    template = {"metadata": {"name": "data"}, "spec": volume_claim(resources={"requests": {"storage": size}})["spec"]}
+def database(service_name="db"):
+    template = {"metadata": {"name": "data"}, "spec": volume_claim()["spec"]}
     spec = {
-        "serviceName": "db",
+        "serviceName": service_name,
         "selector": {"matchLabels": {"app": "db"}},
         "template": pod_template("db"),
         "persistentVolumeClaimRetentionPolicy": {"whenDeleted": "Delete"},
@@ -52,13 +52,13 @@ def test_claims_that_go_with_their_owner_count_as_its_data(shop):
     eventually(lambda: (shop.get(volume_claim("data-db-0")) or {}).get("metadata", {}).get("ownerReferences"))
     claim = f"PersistentVolumeClaim {shop.namespace}/data-db-0"
 
-    refusal = shop.refused(definition=database("2Gi"), on_immutable="replace")
+    refusal = shop.refused(definition=database("other"), on_immutable="replace")
     spared = shop.converge(definition=config_map(), **PRUNING)
 
     assert claim in refusal
     assert "replace_with_data_loss" in refusal
     assert (spared["changed"], claim in spared.warned) == (False, True)
-    assert "data-db-0" in shop.preview(definition=database("2Gi"), on_immutable="replace_with_data_loss").text
+    assert "data-db-0" in shop.preview(definition=database("other"), on_immutable="replace_with_data_loss").text
     assert "data-db-0" in shop.preview(definition=database(), state="absent").text
     orphaning = {"state": "absent", "delete_options": {"propagationPolicy": "Orphan"}}
     assert "data-db-0" not in shop.preview(definition=database(), **orphaning).text

@@ -176,7 +176,7 @@ class Bundle:
         if options.state is not DesiredState.PRESENT:
             return Scope()
         ids = options.ownership.bundle_ids
-        steps = [step for step in plan.steps if not step.removes and step.ref.name]
+        steps = [step for step in plan.steps if not (step.removes or step.incidental) and step.ref.name]
         labels = [bundle_of(step.live or {}, options) for step in steps]
         own = [step for step, label in zip(steps, labels) if (label if label in ids else ids[0]) == bundle_id]
         return self._joined(

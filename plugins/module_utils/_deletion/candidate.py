@@ -25,17 +25,27 @@ class Candidate:
     dependents: tuple[Json, ...] = ()
     # The kinds that may be among those, and that could not be listed.
     unlisted: tuple[str, ...] = ()
+    # Those among all that it would take along that have a hold.
+    held: tuple[Json, ...] = ()
     # The input has objects in this Namespace, or of this CRD.
     in_use: bool = False
+    # A held workload that needs it.
+    used_by: Ref | None = None
     declared_earlier: bool = False
     declared_later: bool = False
+    # The rest of the run could not be read.
+    may_be_declared_later: bool = False
+    # The dependents that another task declares.
+    declared_inside: tuple[Ref, ...] = ()
 
 
 class Answer(enum.Enum):
     # The object stays, and the task goes on.
     SPARE = enum.auto()
-    # It stays, and is taken out of the bundle.
+    # It stays, and is taken out of the bundle or release.
     DISOWN = enum.auto()
+    # It stays, and the plan shows it as held.
+    HOLD = enum.auto()
     # The task fails before any write.
     REFUSE = enum.auto()
 

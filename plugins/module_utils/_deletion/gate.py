@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from .candidate import Candidate, Objection
-from .guards import data, in_use, keep_policy, membership, other_sets, other_tasks
+from .guards import data, holds, in_use, keep_policy, membership, other_sets, other_tasks
 
 # The first objection stands.
-_GUARDS = (membership, keep_policy, data, in_use, other_sets, other_tasks)
+_GUARDS = (holds, membership, keep_policy, data, in_use, other_sets, other_tasks)
 
 
 def objection_to(candidate: Candidate) -> Objection | None:

@@ -157,7 +157,7 @@ class Reconciliation:
                 laid[place] = self._item(ABSENT, item, UNCLAIMED, (*path, place[0]), ())
         target = _in_declared_order(slots, [(place in existing, laid[place][0]) for place in wanted if place in laid])
         # The server tracks the items of a repeated key as one value.
-        fields = {
+        fields: Json = {
             format_item_key(key): {} if (key, 1) in wanted else claim
             for (key, _repeats), (_item, claim) in laid.items()
             if claim is not None

@@ -47,8 +47,6 @@ class Cause(enum.Enum):
     REPLACE = enum.auto()
     HOOK = enum.auto()
     ROLLBACK = enum.auto()
-    # A hook's delete policy, for the object that this run has created.
-    CLEANUP = enum.auto()
     # An old record of a release.
     TRIM = enum.auto()
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from .._core.errors import combine, listed
-from .._core.objects import CRD, MANAGED_BY_PATH, PART_OF_PATH
+from .._core.errors import combine
+from .._core.objects import MANAGED_BY_PATH, PART_OF_PATH
 from .._core.paths import Path, format_path, printable, value_at
 from .._core.values import ABSENT, dig
 from .._merge.diff import Touched, diff
@@ -24,7 +24,7 @@ def with_notices(context: Context, step: Step, owners: Ownership, reconciliation
     """The step with its note, its warnings and what it leaves undeclared."""
     note = "restarts Pods" if step.action is Action.UPDATE and _restarts_pods(step) else step.note
     warnings, undeclared = list(step.warnings), []
-    warnings += _leaving_a_set(context, step) + _leaving_a_schema(step)
+    warnings += _leaving_a_set(context, step)
     if reconciliation:
         if not owners.ours and any(manager.name == "kubectl-replace" for manager in owners.claims.managers()):
             warnings.append(
@@ -66,16 +66,6 @@ def _leaving_a_set(context: Context, step: Step) -> list[str]:
         "tool keeps. Remove it from that set's manifests, or the next apply there takes it back and may prune it."
     )
     return [taken]
-
-
-def _leaving_a_schema(step: Step) -> list[str]:
-    """As when a chart goes back to an older version."""
-    removed = (change.within or change.path for change in step.changes if change.op == "remove")
-    gone = [path for path in removed if path[3:5] == ("schema", "openAPIV3Schema") and path[-2] == "properties"]
-    if step.ref.group_kind != CRD or not gone:
-        return []
-    fields = listed(".".join(map(str, (b for a, b in zip(path, path[1:]) if a == "properties"))) for path in gone)
-    return [printable(f"{step.ref} loses {fields}. The server drops what its schema lacks from existing objects too.")]
 
 
 def _restarts_pods(step: Step) -> bool:

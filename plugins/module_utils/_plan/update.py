@@ -7,11 +7,12 @@ from functools import partial
 
 from .._cluster.answers import ApiError
 from .._cluster.writes import JSON_PATCH, Patch
-from .._core.objects import LAST_APPLIED_PATH, MANAGED_BY_PATH, content, with_metadata, without_marks
+from .._core.objects import CRD, LAST_APPLIED_PATH, MANAGED_BY_PATH, content, ref_of, with_metadata, without_marks
 from .._core.paths import Path, format_path, value_at
 from .._core.quantities import same_quantity
 from .._core.sensitive import Hidden, exposed, masked
 from .._core.values import ABSENT, Json, dig, is_zero, same
+from .._deletion.stateful_sets import STATEFUL_SET, claims_scaled_away, deletes_claims
 from .._merge.assigned import with_invented_as
 from .._merge.diff import Touched, diff, field_of
 from .._merge.patches import patch_to
@@ -21,13 +22,17 @@ from .._model.change import KNOWN_AFTER_APPLY, Change
 from .._model.manifest import Manifest
 from .._model.options import Mode
 from .._model.step import Action, Claim, Step, Verified
+from .._ownership.holds import hold_on
 from .._ownership.marks import marked
 from .._ownership.owners import in_current_version, new_entry, stored_entries
 from .._schema.decoding import decodes_to, only_lacks_fields
 from .._schema.defaults import with_defaults
 from .context import Context
+from .crds import with_loss_checked
+from .held import HeldError
 from .notices import refuse_conflicts, with_notices
 from .replace import plan_replace
+from .verify.dependencies import is_taken
 from .verify.exclusive import ruled_out
 from .verify.immutable import faults_as_new, fields_at_fault, immutable_faults, silently_undone
 from .verify.local_checks import check_locally
@@ -40,7 +45,23 @@ _WORKLOAD_GROUPS = ("apps", "batch")
 
 def plan_update(context: Context, manifest: Manifest, live: Json, stored: Json | None) -> Step:
     """`live` differs from `stored`, the object on the cluster, only where a previewed task would have changed it."""
-    return _Update(context, manifest, live, stored).plan()
+    step = _Update(context, manifest, live, stored).plan()
+    if step.action is Action.UPDATE and manifest.ref.group_kind == STATEFUL_SET:
+        _refuse_to_lose_held_claims(context, step)
+    return with_loss_checked(context, step) if manifest.ref.group_kind == CRD else step
+
+
+def estimated_changes(context: Context, manifest: Manifest, live: Json) -> list[Change]:
+    """How the object differs from its manifest, as far as that can be told without the server."""
+    update = _Update(context, manifest, live, None)
+    return manifest.with_unknown_changes(update.meant_changes())
+
+
+def _refuse_to_lose_held_claims(context: Context, step: Step) -> None:
+    before, after = step.live or {}, step.expected or {}
+    claims = context.dependents.claims_in(step.ref.namespace) if deletes_claims(before, after) else None
+    for claim in filter(hold_on, claims_scaled_away(before, after, claims or [])):
+        raise HeldError(step.manifest, f"{hold_on(claim)} (on {ref_of(claim)}, which would go with its replica)")
 
 
 class _Update:
@@ -71,6 +92,10 @@ class _Update:
             refuse_conflicts(self.context, step, reconciliation)
         return with_notices(self.context, step, self.owners, reconciliation)
 
+    def meant_changes(self) -> list[Change]:
+        """The local diff, less what the server is known to undo or respell."""
+        return [change for change in self._diff(self.target.content) if not self._is_moot(change)]
+
     def _build_target(self, take_remnants: bool = False) -> Target:
         return build_target(self.manifest, self.live, self.owners, self.declared, take_remnants, self.settled)
 
@@ -95,7 +120,8 @@ class _Update:
         try:
             answer = self._dry_run_with_fallbacks(self.stored)
         except ApiError as error:
-            return self._invalid(error, self.stored) if faults_in(error) else self._refused(error)
+            is_invalid = faults_in(error) and not is_taken(error)
+            return self._invalid(error, self.stored) if is_invalid else self._refused(error)
         return self._compare(answer)
 
     def _valid_fallback(self) -> Target | None:
@@ -125,7 +151,7 @@ class _Update:
         if immutable := immutable_faults(context, manifest, target, faults, static):
             fields = fields_at_fault(immutable, intended, self.owners.content, target, faults_of)
             step = replace(self.unchanged, fingerprint=self._fingerprint(intended))
-            return plan_replace(context, step, fields, intended)
+            return plan_replace(context, step, target, fields, self.meant_changes())
         return self._refused(error)
 
     def _faults_of(self, stored: Json, target: Json) -> set[Fault]:
@@ -211,7 +237,7 @@ class _Update:
         undone, warnings = silently_undone(self.context, self.manifest, self.live, self.target.content, lost)
         step = replace(self.unchanged, fingerprint=self._fingerprint(taken, effective), warnings=tuple(warnings))
         if undone:
-            return plan_replace(self.context, step, undone, intended, undone=True)
+            return plan_replace(self.context, step, self.target.content, undone, intended, undone=True)
         # What a webhook adds to every write is no reason to write.
         if not (taken or (effective and self.target.strategic)):
             return step
@@ -220,14 +246,11 @@ class _Update:
         return self._updating(step, effective, answer)
 
     def _estimate(self) -> Step:
-        """The local diff, less what the server is known to undo or respell."""
-        target = self.target.content
-        intended = self._diff(target)
-        changes = [change for change in intended if not self._is_moot(change)]
+        target, changes = self.target.content, self.meant_changes()
         if not changes:
             return replace(self.unchanged, verified=Verified.NONE)
         touched = Touched(changes)
-        fingerprint = self._fingerprint([change for change in intended if change.path in touched])
+        fingerprint = self._fingerprint([change for change in self._diff(target) if change.path in touched])
         expected = {**self.live, **target, "metadata": {**target["metadata"], "managedFields": self._entries()}}
         step = replace(self.unchanged, verified=self._check_locally(), fingerprint=fingerprint)
         return self._updating(step, changes, expected)

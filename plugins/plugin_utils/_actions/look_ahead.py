@@ -15,6 +15,7 @@ from ansible.errors import AnsibleError
 from ...module_utils._core.values import Json, canonical, clone, dig
 from ...module_utils._manifests.files import is_url
 from ...module_utils._manifests.overrides import apply_overrides
+from ...module_utils._plan.other_tasks import ANYTHING
 from ...module_utils._sources.files import Files, Machine, listed_paths
 from ...module_utils._sources.source import read_all
 from ...module_utils._sources.texts import Definition, Texts
@@ -24,11 +25,20 @@ from .._inputs.files import read_bytes, search_folders
 from .._inputs.templates import render_template
 
 _CONNECTION = ("kubeconfig", "context", "host", "proxy")
+_HELM_ALIASES = {"kubeconfig_path": "kubeconfig", "kube_context": "context"}
 _CLUSTER = (*_CONNECTION, *(f"K8S_AUTH_{name.upper()}" for name in _CONNECTION), "KUBECONFIG")
 _DEFINITION = ("resource_definition", "definition", "inline")
 _INPUT = (*_DEFINITION, "src", "remote_src", "template", "kind", "name", "namespace", "set", "state")
 # These only read. Another might run a command, or make a password, ahead of its turn.
 _HARMLESS_LOOKUPS = {"dict", "env", "file", "fileglob", "first_found", "items", "list", "template", "unvault", "vars"}
+_DECLARING = ("k8s_managed", "k8s", "k8s_service")
+# The groups of module_defaults that reach each module that prunes or declares.
+_GROUPS = {
+    "k8s": (*_DECLARING, "helm_managed", "stack_managed"),
+    "helm": ("helm", "helm_managed", "stack_managed"),
+}
+# How the look at Ansible's private state fails, should a new version have changed it.
+_UNREADABLE = (AnsibleError, AttributeError, LookupError, TypeError, ValueError)
 
 Declared = set[tuple[str, str, str]]
 
@@ -55,16 +65,20 @@ def repeats_bundle(action: Any) -> bool:
 
 def declared_later(action: Any) -> Callable[[], Declared]:
     """A function, for any thread, that gives the kind, namespace and name of what follows on this task's cluster."""
-    rest, context, lock = RestOfRun(), contextvars.copy_context(), threading.Lock()
+    try:
+        rest, context, lock = RestOfRun(), contextvars.copy_context(), threading.Lock()
+    except _UNREADABLE:
+        return lambda: {ANYTHING}
 
     @cache
     def gather() -> Declared:
         own = action.templar.copy_with_new_env(available_variables=action.variables)
-        with only_lookups(_HARMLESS_LOOKUPS):
-            cluster = canonical(_given(rest.current, own, *_CLUSTER))
+        with only_lookups(_HARMLESS_LOOKUPS), suppress(*_UNREADABLE):
+            cluster = _cluster_of(rest.current, own)
             if cluster not in _declared_by_cluster:
                 _declared_by_cluster[cluster] = _declared_on(cluster, rest, action)
-        return _declared_by_cluster[cluster]
+            return _declared_by_cluster[cluster]
+        return {ANYTHING}
 
     def ask() -> Declared:
         with lock:
@@ -76,21 +90,21 @@ def declared_later(action: Any) -> Callable[[], Declared]:
 def _declared_on(cluster: str, rest: RestOfRun, action: Any) -> Declared:
     declared: Declared = set()
     for task, variables_of in rest.tasks():
-        if not str(task.action).endswith("k8s_managed"):
+        if _module_of(task) not in _DECLARING:
             continue
         # Whatever is wrong with a later task is for that task to say.
         with suppress(Exception):
             variables = variables_of()
             items = loop_items(task, action.loader, action.templar, variables)
             for templar in _turns(task, action.templar, variables, items):
-                if canonical(_given(task, templar, *_CLUSTER)) == cluster:
+                if _cluster_of(task, templar) == cluster:
                     with suppress(Exception):
                         declared.update(_declared_by(task, templar, action.loader))
     return declared
 
 
 def _declared_by(task: Any, templar: Any, loader: Any) -> Iterator[tuple[str, str, str]]:
-    given = _given(task, templar, *_INPUT)
+    given = {"kind": "Service" if _module_of(task) == "k8s_service" else None, **_given(task, templar, *_INPUT)}
     if given.get("state", "present") != "present":
         return
     search_path = [*map(str, task.get_search_path()), str(loader.get_basedir())]
@@ -127,10 +141,21 @@ def _turns(task: Any, templar: Any, variables: Json, items: Sequence[Any] | None
         yield turn
 
 
+def _module_of(task: Any) -> str:
+    return str(task.action).rpartition(".")[2]
+
+
+def _cluster_of(task: Any, templar: Any) -> str:
+    given = _given(task, templar, *_CLUSTER, *_HELM_ALIASES)
+    return canonical({_HELM_ALIASES.get(name, name): value for name, value in given.items()})
+
+
 def _given(task: Any, templar: Any, *names: str) -> Json:
     """These options and environment variables of a task, as far as they have a value."""
     defaults = {key: options for layer in task.module_defaults or () for key, options in layer.items()}
-    ours = (key for key in defaults if key.startswith("group/kubeplan.core.") or key.endswith("k8s_managed"))
+    module = _module_of(task)
+    groups = [f"group/kubeplan.core.{name}" for name, members in _GROUPS.items() if module in members]
+    ours = (key for key in defaults if key in groups or ("/" not in key and key.rpartition(".")[2] == module))
     maps = [*(defaults[key] for key in sorted(ours, key=lambda key: "/" not in key)), *(task.environment or ())]
     found: Json = {}
     for each in (*maps, task.args.get("_variable_params"), task.args.get("_raw_params"), task.args):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..._core.errors import listed
-from ..._core.objects import CLAIM, DATA_BEARING, ref_of
+from ..._core.objects import BUILT_IN_GROUPS, DATA_BEARING, ref_of
 from ..._core.values import dig
 from ..._model.step import Cause
 from ..candidate import Answer, Candidate, Objection
@@ -20,10 +20,18 @@ def objection(candidate: Candidate) -> Objection | None:
     return None
 
 
+def may_hide_data(candidate: Candidate) -> bool:
+    """Any operator may make claims for its resources. Of the built-in kinds, only a StatefulSet that says so does."""
+    policy = dig(candidate.live, "spec", "persistentVolumeClaimRetentionPolicy") or {}
+    takes_claims = candidate.ref.group not in BUILT_IN_GROUPS or dig(policy, "whenDeleted") == "Delete"
+    return bool(candidate.unlisted) and takes_claims
+
+
 def _loss(candidate: Candidate) -> str:
     if candidate.ref.group_kind in DATA_BEARING:
         return "it holds data"
-    if claims := [ref for ref in map(ref_of, candidate.dependents) if ref.group_kind == CLAIM]:
-        return f"{listed(claims)} would go with it"
-    policy = dig(candidate.live, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted")
-    return "its claims, which cannot be listed, would go with it" if candidate.unlisted and policy == "Delete" else ""
+    if data := [ref for ref in map(ref_of, candidate.dependents) if ref.group_kind in DATA_BEARING]:
+        return f"{listed(data)} would go with it"
+    if may_hide_data(candidate):
+        return f"it may take data along, which cannot be told until this account may list {listed(candidate.unlisted)}"
+    return ""

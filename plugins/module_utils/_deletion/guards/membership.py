@@ -16,4 +16,6 @@ def objection(candidate: Candidate) -> Objection | None:
             return Objection(Answer.SPARE, "it is in another bundle. Name that bundle, or none, to delete it.")
     if cause is Cause.PRUNE and not candidate.is_ours:
         return Objection(Answer.DISOWN, "it is not ours to delete")
+    if cause is Cause.PRUNE and options.ownership.helm_release and bundle_of(candidate.live, options):
+        return Objection(Answer.DISOWN, "it is in a bundle")
     return None

@@ -16,8 +16,8 @@ def objection(candidate: Candidate) -> Objection | None:
         return None
     if theirs := [ref_of(obj) for obj in candidate.dependents if _is_in_a_set(obj)]:
         return Objection(Answer.SPARE, f"a bundle or release still has {listed(theirs)} in it. {_REMEDY}")
-    # Bundles are recorded in ConfigMaps, so without those or a CRD's own kind nothing can be told.
-    if {"ConfigMap", str(dig(candidate.live, "spec", "names", "kind"))} & set(candidate.unlisted):
+    # Bundles are recorded in ConfigMaps and releases in Secrets. Without those or a CRD's own kind, nothing is known.
+    if {"ConfigMap", "Secret", str(dig(candidate.live, "spec", "names", "kind"))} & set(candidate.unlisted):
         return Objection(Answer.SPARE, f"its content cannot be listed, and may be another bundle's. {_REMEDY}")
     return None
 

@@ -9,19 +9,35 @@ from dataclasses import replace
 
 from ..._cluster.answers import ApiError
 from ..._core.errors import KubeplanError, listed
-from ..._core.objects import DATA_BEARING, JOB, SERVICE, content, is_terminating, same_object, with_metadata
+from ..._core.objects import (
+    CRD,
+    DATA_BEARING,
+    JOB,
+    SERVICE,
+    content,
+    is_terminating,
+    ref_of,
+    same_object,
+    with_metadata,
+)
 from ..._core.parallel import attempt_all
 from ..._core.paths import format_path, value_at
-from ..._core.values import ABSENT, Json
+from ..._core.values import ABSENT, Json, dig, without
+from ..._deletion.candidate import Candidate
+from ..._deletion.gate import objection_to
+from ..._deletion.stateful_sets import STATEFUL_SET, TEMPLATES_PATH, claims_scaled_away, deletes_claims
 from ..._merge.diff import diff
+from ..._merge.exclusive import with_field
 from ..._merge.patches import patch_to
 from ..._merge.reverting import Reversal, reverted_entries
 from ..._model.outcome import Applied, Outcome
 from ..._model.plan import Phase, Plan, Purpose, Skipped
 from ..._model.step import Action, Cause, Claim, Deletion, Step
+from ..._ownership.holds import hold_on
 from ..._ownership.managers import Role, classify
 from ..._ownership.owners import stored_entries
 from ..context import Context
+from ..crds import loss_under
 from ..create import described
 from ..delete import ask_gate, plan_delete, with_deletion
 from ..objects import despite_races, read_again
@@ -65,11 +81,23 @@ class Rollback:
 
     def _undo(self, step: Step, outcome: Outcome, now: Json | None) -> Step:
         before, written = step.live, outcome.written
-        is_there = now is not None and not is_terminating(now)
+        if now and not is_terminating(now) and (hold := hold_on(now)):
+            return _left(step, f"it is held: {hold}.")
+        if step.incidental:
+            return _left(step, "it has grown, and a claim cannot shrink.")
+        if step.deletion and step.deletion.orphans and before and written and now and same_object(written, now):
+            # A swapped StatefulSet is put back in place, for its Pods' sake, and keeps the size of its claims.
+            grown = with_field(before, TEMPLATES_PATH, dig(written, *TEMPLATES_PATH))
+            return self._revert(step, grown, written, now)
         if step.action is Action.UPDATE:
             if not (before and now and same_object(before, now)):
                 return _left(step, "someone else has deleted it since.")
             return self._revert(step, before, written or step.expected or before, now)
+        return self._undo_creation_or_deletion(step, outcome, now)
+
+    def _undo_creation_or_deletion(self, step: Step, outcome: Outcome, now: Json | None) -> Step:
+        before, written = step.live, outcome.written
+        is_there = now is not None and not is_terminating(now)
         if not outcome.took_effect and (same_object(before or {}, now or {}) if is_there else not step.deletion):
             # The uncertain write was not carried out.
             return Step(step.manifest)
@@ -111,7 +139,13 @@ class Rollback:
         old, new = content(before, resource.has_status), content(written, resource.has_status)
         target = reversal.reverted(old, new, owners.content, claims)
         fields = ", ".join(map(format_path, reversal.overtaken))
-        left = (f"{step.ref}: someone else has changed {fields} since.",) if fields else ()
+        left: tuple[str, ...] = (f"{step.ref}: someone else has changed {fields} since.",) if fields else ()
+        if step.ref.group_kind == CRD and (loss := loss_under(context, now, target)):
+            return _left(step, f"its earlier schema would drop {loss.description}.")
+        if step.ref.group_kind == STATEFUL_SET and (reason := self._objection_to_scaling(now, target)):
+            size = {name: now["spec"][name] for name in ("replicas", "ordinals") if name in now["spec"]}
+            target = {**target, "spec": {**without(target["spec"], "ordinals"), **size}}
+            left = (*left, f"{step.ref}: it keeps its replicas, since {reason}")
         patch = patch_to(owners.content, target)
         if not patch.body:
             return Step(step.manifest, warnings=left)
@@ -125,6 +159,17 @@ class Rollback:
         entries = reverted_entries(context.options.writer, *map(stored_entries, (before, written, now)))
         undoing = Step(step.manifest, Action.UPDATE, live=now, expected=answer, changes=tuple(changes), warnings=left)
         return replace(undoing, patch=patch, claim=Claim({}, entries=entries) if entries else None)
+
+    def _objection_to_scaling(self, now: Json, target: Json) -> str:
+        if not deletes_claims(now, target):
+            return ""
+        claims = self._context.dependents.claims_in(now["metadata"]["namespace"])
+        if claims is None:
+            return "their claims, which cannot be listed, would go with them."
+        for claim in claims_scaled_away(now, target, claims):
+            if objection := objection_to(Candidate(ref_of(claim), claim, Cause.ROLLBACK, self._context.options)):
+                return f"{ref_of(claim)} would go with one: {objection.reason}"
+        return ""
 
     def _recreate(self, step: Step, before: Json, now: Json | None) -> Step:
         context = self._context

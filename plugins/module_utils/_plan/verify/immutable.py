@@ -16,7 +16,7 @@ from ..context import Context
 from .probes import as_new_object, refusal_as_new
 from .refusals import Fault, cause_path, faults_in
 
-_MOST_TRIED = 8
+_MOST_TRIED = 16
 
 
 def faults_as_new(context: Context, manifest: Manifest, obj: Json, faults: set[Fault]) -> set[Fault] | None:

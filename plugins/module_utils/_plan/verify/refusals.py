@@ -13,7 +13,7 @@ from ..._core.values import Json, clone, dig
 from ..._model.manifest import Manifest
 from ..._schema.validate import Problem, validate
 from ..context import Context
-from .dependencies import awaits_a_change, may_consult_others
+from .dependencies import awaits_a_change, awaits_a_handover, may_consult_others
 
 # A refusal's field and reason. Its message is left out, since that quotes values.
 Fault = tuple[str, str]
@@ -141,7 +141,7 @@ def waits_for_the_plan(context: Context, manifest: Manifest, error: ApiError) ->
         return True
     if error.status == 403 and _NAMESPACE_POLICY.search(error.message):
         return context.changes_policy_of(manifest.ref.namespace)
-    if awaits_a_change(context, manifest, error):
+    if awaits_a_change(context, manifest, error) or awaits_a_handover(context, manifest, error):
         return True
     # A controller makes each Namespace's default account a moment after the Namespace.
     missing = missing_prerequisite(manifest, error)

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 
 from ..._core.errors import listed
 from ..._core.objects import CRD, DATA_BEARING, NAMESPACE
-from ..._core.values import Json, dig, maps_at
+from ..._core.values import Json, maps_at
+from ..._deletion.stateful_sets import deletes_claims
 from ..._model.step import Action, Step
 from ..findings import Finding, sides, text_at
 from . import scale_down
-
-_WHEN_SCALED = ("spec", "persistentVolumeClaimRetentionPolicy", "whenScaled")
 
 
 def check(step: Step) -> Iterator[Finding]:
@@ -24,12 +23,16 @@ def check(step: Step) -> Iterator[Finding]:
             yield Finding((), f"{verb}, with {held}")
         elif claims:
             yield Finding((), f"{verb}, with {listed(claims)}")
+        elif step.deletion and step.deletion.may_take_data:
+            yield Finding((), f"{verb}, and may take along data that this account cannot list")
     elif step.ref.group_kind == CRD:
+        if step.drops:
+            yield Finding(("spec", "versions"), "drops stored values", step.drops)
         if ended := [version for version in _served(before) if version not in _served(after)]:
             yield Finding(("spec", "versions"), "stops serving a version", listed(ended))
-    elif dig(after, *_WHEN_SCALED) == "Delete" and dig(after, "spec", "volumeClaimTemplates"):
-        for lowered in scale_down.check(step):
-            yield lowered._replace(effect="deletes the claims of the replicas that go")
+    elif deletes_claims(before, after):
+        lowered = next(scale_down.check(step), Finding(("spec", "ordinals"), ""))
+        yield lowered._replace(effect="deletes the claims of the replicas that go")
 
 
 def _served(crd: Json) -> list[str]:

@@ -11,4 +11,5 @@ from ..findings import Finding
 
 def check(step: Step) -> Iterator[Finding]:
     if step.action is Action.REPLACE and step.ref.group_kind not in DATA_BEARING and not step.hook:
-        yield Finding((), "is deleted and created anew")
+        staying = ", while its Pods stay" if step.deletion and step.deletion.orphans else ""
+        yield Finding((), f"is deleted and created anew{staying}")

@@ -15,7 +15,7 @@ from ansible_collections.kubeplan.core.plugins.module_utils._deletion.guards imp
 )
 from ansible_collections.kubeplan.core.plugins.module_utils._model.step import Cause
 from support.options import options_of
-from support.samples import config_map, crd, deployment, obj, volume_claim
+from support.samples import config_map, crd, deployment, gadget, obj, volume_claim
 
 SPARE, DISOWN, REFUSE = Answer.SPARE, Answer.DISOWN, Answer.REFUSE
 PART_OF = "applyset.kubernetes.io/part-of"
@@ -24,6 +24,7 @@ OURS = {"manager": "kubeplan", "fieldsV1": {"f:metadata": {"f:labels": {f"f:{PAR
 BUNDLED = obj("v1", "ConfigMap", "a", {"labels": {PART_OF: "other"}, "managedFields": [OURS]})
 KEPT = obj("v1", "ConfigMap", "a", {"annotations": {"helm.sh/resource-policy": " Keep"}})
 DATABASE = obj("apps/v1", "StatefulSet", "db", spec={"persistentVolumeClaimRetentionPolicy": {"whenDeleted": "Delete"}})
+HELD = obj("v1", "Pod", "a", {"annotations": {"kubeplan.core/hold": "incident 7"}})
 PLAIN = config_map()
 
 
@@ -55,7 +56,9 @@ def test_membership(cause, live, facts, expected):
 
 @pytest.mark.parametrize("cause", Cause)
 def test_keep_policy(cause):
-    assert answer(keep_policy, cause, KEPT) == (SPARE if cause in (Cause.PRUNE, Cause.ROLLBACK) else None)
+    expected = SPARE if cause in (Cause.PRUNE, Cause.ROLLBACK, Cause.TRIM) else None
+
+    assert answer(keep_policy, cause, KEPT) == answer(keep_policy, cause, NAMESPACE, dependents=(KEPT,)) == expected
     assert answer(keep_policy, cause) is None
 
 
@@ -68,6 +71,8 @@ def test_keep_policy(cause):
         (obj("v1", "PersistentVolume", "a"), {}),
         (deployment(), {"dependents": (volume_claim(),)}),
         (DATABASE, {"unlisted": ("PersistentVolumeClaim",)}),
+        (gadget("example.com"), {"unlisted": ("PersistentVolumeClaim",)}),
+        (gadget("example.com"), {"dependents": (NAMESPACE,)}),
     ],
 )
 @pytest.mark.parametrize(
@@ -146,6 +151,26 @@ def test_other_tasks(cause, options, earlier, expected):
 )
 def test_a_later_task(options, expected):
     assert answer(other_tasks, Cause.PRUNE, PLAIN, options, declared_later=True) == expected
+
+
+@pytest.mark.parametrize("facts", [{"may_be_declared_later": True}, {"declared_inside": (ref_of(PLAIN),)}])
+def test_what_another_task_may_need(facts):
+    assert answer(other_tasks, Cause.PRUNE, NAMESPACE, **facts) is SPARE
+
+
+@pytest.mark.parametrize("fact", ["declared_earlier", "declared_later"])
+def test_a_release_lets_go_of_what_another_task_declares(fact):
+    assert answer(other_tasks, Cause.PRUNE, PLAIN, {"helm_release": True, "supersedes": True}, **{fact: True}) is DISOWN
+
+
+@pytest.mark.parametrize("cause", Cause)
+@pytest.mark.parametrize(("live", "facts"), [(HELD, {}), (NAMESPACE, {"held": (HELD,)}), (HELD, {"is_ours": False})])
+def test_no_option_gets_past_a_hold(cause, live, facts):
+    options = {"prune_data": True, "on_immutable": "replace_with_data_loss", "supersedes": True}
+
+    objection = objection_to(candidate(cause, live, options, **facts))
+
+    assert (objection.answer, "incident 7" in objection.reason) == (Answer.HOLD, True)
 
 
 def test_the_gate_gives_the_first_objection():
