@@ -56,7 +56,7 @@ class Request:
 
     @property
     def is_write(self) -> bool:
-        return self.method != "GET" and not self.is_dry_run
+        return self.method != "GET" and not self.is_dry_run and "selfsubject" not in self.path
 
     @property
     def is_watch(self) -> bool:
