@@ -25,7 +25,6 @@ from .._sources.sops import refusal
 from .._sources.source import Input
 from .contents import Contents, release_of
 from .history import SECRETS, History, check_size, record_name, status_row
-from .masking import Masker
 from .members import Members
 from .recording import Recorder
 from .relay import ClusterView
@@ -40,6 +39,7 @@ from .revisions import (
     to_revision,
     to_uninstall,
 )
+from .tracing import TracedSecrets
 
 
 class ReleaseJob:
@@ -47,13 +47,12 @@ class ReleaseJob:
         self._request = request
         self._next_revision = NextRevision(Operation.KEEP)
         self._recorder: Recorder | None = None
-        self._looked_up: list[Json] = []
         # What `result` has returned.
         self.returned: Json = {}
 
     def plan(self, context: Context) -> Planned:
         request = self._request
-        self._masker = Masker(context.secrets, request.sensitive_values, request.secret_texts)
+        self._masker = TracedSecrets(context.secrets, request)
         try:
             history = History.read(context.cluster, request.namespace, request.name)
         except ApiError as error:
@@ -61,10 +60,8 @@ class ReleaseJob:
         next_revision = self._next_revision = self._decide(context, history)
         fresh = next_revision.contents
         stored = [fresh if fresh and fresh.release is r.release else Contents(r.release) for r in history.in_effect]
-        for contents in dict.fromkeys([*stored, *([fresh] if fresh else [])]):
-            self._masker.study(contents, self._looked_up)
+        self._masker.study_all(stored, fresh, is_rendered=bool(next_revision.again))
         if fresh and next_revision.makes_revision and not next_revision.resumes:
-            self._masker.note_in(fresh.release)
             check_size(fresh.release)
 
         members = Members(request.namespace, request.name, stored, next_revision.operation is Operation.UNINSTALL)
@@ -135,9 +132,7 @@ class ReleaseJob:
 
     def _view(self, context: Context, crds: Sequence[Document]) -> ClusterView:
         coming = [kind for document in crds for kind in resources_of_crd(document.body)]
-        view = ClusterView(context.cluster, [*context.cluster.discovery.resources(), *coming])
-        self._looked_up = view.secrets_read
-        return view
+        return ClusterView(context.cluster, [*context.cluster.discovery.resources(), *coming])
 
     def _input(self, context: Context, history: History, stored: list[Contents]) -> Input:
         request, next_revision = self._request, self._next_revision
@@ -157,11 +152,6 @@ class ReleaseJob:
         documents = [*crds, *members, *hooks]
         if not history.records:
             documents = self._with_namespace(context, documents)
-        # The live object can still hold an earlier revision's secret.
-        earlier = {_identity(d): self._masker.short_secrets_in(d.body) for each in stored for d in each.objects}
-        for index, document in enumerate(documents):
-            sensitive = earlier.get(_identity(document), ()) + self._masker.short_secrets_in(document.body)
-            documents[index] = document._replace(traits=document.traits._replace(sensitive=sensitive))
         errors = filter(None, map(refusal, documents if next_revision.again else ()))
         return Input(
             tuple(documents),

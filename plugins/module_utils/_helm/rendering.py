@@ -20,12 +20,13 @@ from .._core.errors import KubeplanError
 from .._core.parallel import run_all
 from .._core.values import Json, canonical, digest, without
 from .._sources.programs import Finished, memory_file, run_program
+from .assignments import IsSecret, without_values
 from .chart import Chart
 from .dependencies import check_local_dependencies
 from .masking import scrub_helm_output
 from .program import Helm
 from .relay import ClusterView, relayed
-from .values import Values
+from .values import Values, overlaid
 
 _READS_THE_CLOCK = re.compile(rb"\{\{[^{}]*\bnow\b")
 _TEXT = re.compile(rb'"[^"\\]*(?:\\.[^"\\]*)*"(:?)')
@@ -49,6 +50,14 @@ class Rendering(NamedTuple):
         return "--reset-values" not in self.flags
 
 
+class Occasion(NamedTuple):
+    """The arguments of a render, with which it can be repeated."""
+
+    view: ClusterView
+    previous: Json | None
+    install_as: int
+
+
 @dataclass
 class Renderer:
     helm: Helm
@@ -56,6 +65,10 @@ class Renderer:
     values: Values
     how: Rendering
     checks_dependencies: bool = False
+    # The chart's files that were vaulted. No record holds them.
+    vaulted_files: tuple[str, ...] = ()
+    is_secret: IsSecret = lambda _path, _value: False
+    occasion: Occasion | None = None
     # What helm warned of, scrubbed.
     warnings: list[str] = field(default_factory=list)
 
@@ -92,6 +105,7 @@ class Renderer:
 
     def render_twice(self, view: ClusterView, previous: Json | None, install_as: int = 1) -> list[Json]:
         """The two differ in what the chart makes anew each time."""
+        self.occasion = Occasion(view, previous, install_as)
         if self.checks_dependencies:
             check_local_dependencies(self.helm, self.chart)
 
@@ -140,8 +154,9 @@ class Renderer:
             release = without(json.loads(done.stdout[done.stdout.find(b'{"name"') :]), "apply_method")
         except ValueError:
             raise KubeplanError("helm printed no release. Check that it is Helm 3.15 or later.") from None
-        if setter:
-            release["chart"]["templates"] = [t for t in release["chart"]["templates"] if t["name"] not in setter]
+        left_out = {*setter, *self.vaulted_files}
+        for part in (part for part in ("templates", "files") if left_out and release["chart"].get(part)):
+            release["chart"][part] = [file for file in release["chart"][part] if file["name"] not in left_out]
         return {**release, "manifest": self._post_rendered(program, release)} if program else release
 
     def _stub(self, previous: Json) -> Json:
@@ -160,8 +175,10 @@ class Renderer:
         variables: dict[str, str],
         previous: Json | None = None,
     ) -> Finished:
-        flags = [f"--values={files.add(_as_yaml(values))}" for values in (*earlier_values, self.values.merged)]
-        for flag, text, content in self.values.assignments:
+        numbers, assignments = without_values(self.values.assignments, self.is_secret)
+        given = (*earlier_values, overlaid(self.values.merged, numbers))
+        flags = [f"--values={files.add(_as_yaml(values))}" for values in given]
+        for flag, text, content in assignments:
             flags.append(f"{flag}={text}" if content is None else f"{flag}={text}={files.add(content.encode())}")
         target = [f"--namespace={self.how.namespace}", self.how.name, files.add(archive)]
         done = self.helm.run([*words, *flags, *target], variables, files.descriptors)

@@ -63,7 +63,7 @@ def described(context: Context, step: Step, created: Json) -> Step:
     manifest, body = step.manifest, step.new_object or {}
     # A generated name is left out, so that the id does not depend on it.
     shown = manifest.with_unknowns(
-        context.secrets.learn_and_hide(with_metadata(body, name=manifest.body["metadata"].get("name")))
+        context.secrets.hide(with_metadata(body, name=manifest.body["metadata"].get("name")))
     )
     if manifest.ref.group_kind == CRD:
         return replace(step, fingerprint=shown)

@@ -105,12 +105,10 @@ class _Preparer:
                 self._refuse(document, [(WAVE_PATH, 'must be an integer in quotes, such as "-1" or "10".')])
         from_context = resource.namespaced and not body["metadata"].get("namespace")
         ref = self._name(document, resource)
-        self._context.secrets.mark_sensitive(ref, document.traits.sensitive)
+        self._context.secrets.declare(ref, body, document.traits.sensitive)
         manifest = Manifest(
             resource, ref, body, document.origin, position, document.traits, wave_in(body), from_context
         )
-        if document.traits.sensitive:
-            self._context.secrets.learn_from(body)
         if names_only:
             return manifest
         if not self._selected(body["metadata"].get("labels") or {}):

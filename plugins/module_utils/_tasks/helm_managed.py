@@ -120,7 +120,8 @@ def renderer_of(params: Json, run: Run) -> Renderer:
         params["post_renderer"] or None,
         params["skip_crds"],
     )
-    return Renderer(helm, get_chart(helm, source, sent), values, how, checks_dependencies=params["dependency_update"])
+    chart, vaulted = get_chart(helm, source, sent), tuple(params.get("_vaulted_in_chart") or ())
+    return Renderer(helm, chart, values, how, checks_dependencies=params["dependency_update"], vaulted_files=vaulted)
 
 
 def _flags(params: Json, options: tuple[str, ...]) -> tuple[str, ...]:
