@@ -20,6 +20,7 @@ from .._model.plan import Phase, Plan, Purpose
 from .._model.step import Action, Step, Verified
 from .._pipeline.job import Planned
 from .._plan.context import Context
+from .._plan.crds import brought_by
 from .._plan.planner import NOTHING_WRITTEN, make_plan
 from .._sources.sops import refusal
 from .._sources.source import Input
@@ -148,7 +149,9 @@ class ReleaseJob:
         )
         # A CRD that the templates make too is theirs.
         templated = set(map(_identity, members))
-        crds = [crd for crd in self._unclaimed_crds(context) if _identity(crd) not in templated]
+        crds = [
+            brought_by(crd, str(request)) for crd in self._unclaimed_crds(context) if _identity(crd) not in templated
+        ]
         documents = [*crds, *members, *hooks]
         if not history.records:
             documents = self._with_namespace(context, documents)

@@ -19,6 +19,7 @@ from .._model.step import Cause, Claim, Step
 from .._ownership.owners import in_current_version, is_ours, stored_entries
 from .context import Context
 from .create import described
+from .growth import plan_claim
 from .objects import plan_object, read_again
 from .planner import plan_departure
 from .verify.refusals import explain, is_missing_namespace, missing_prerequisite
@@ -32,6 +33,8 @@ class MidRunPlanner:
         self.plan_again = plan_step or self._plan_again
 
     def _plan_again(self, step: Step, fresh: Json | None) -> Step:
+        if step.incidental:
+            return plan_claim(self._context, step.manifest, fresh)
         pruned = step.deletion.cause is Cause.PRUNE if step.deletion else step.ref not in self._context.facts.inputs
         if pruned and fresh:
             return plan_departure(self._context, replace(step.manifest, body=fresh))
