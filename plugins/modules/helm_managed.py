@@ -132,6 +132,13 @@ options:
     description: Leave out the chart's C(crds/) folders. Otherwise they are planned on every run, and never deleted.
     type: bool
     default: false
+  kube_version:
+    description:
+      - Preview the chart for this Kubernetes version, such as V(1.40), in place of the cluster's own. Put it in quotes.
+      - The task fails if the chart's C(kubeVersion) rules it out, or if the chart still uses an API that the server
+        says will be gone by then.
+      - It works only in check mode.
+    type: str
   skip_schema_validation:
     description: Do not check the values against the chart's schema.
     type: bool
@@ -262,7 +269,8 @@ diff:
 status:
   description:
     - The release's row in C(helm list), with C(name), C(namespace), C(revision), C(updated), C(status), C(chart)
-      and C(app_version), and its C(values) with secrets masked. It is null if there is no release.
+      and C(app_version), and its C(values), also as C(release_values), with secrets masked.
+      It is null if there is no release.
     - In check mode it holds only C(values.current) and C(values.declared).
   returned: unless the release could not be planned
   type: dict

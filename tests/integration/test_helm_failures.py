@@ -42,7 +42,7 @@ def release(shop, tmp_path):
         ({"timeout": "soon"}, "timeout takes a duration"),
         ({"values_files": ["/no/values.yaml"]}, "could not find /no/values.yaml"),
         ({"values_files": ["password: hunter2\n"]}, "take names"),
-        ({"set_values": [{"value": "hunter2"}]}, "has no value"),
+        ({"set_values": [{"value": "hunter2"}]}, "does not read key=value"),
         ({"values_files": ["hunter2"]}, "could not find it"),
         ({"post_renderer": "/no/renderer"}, "no executable file"),
         ({"post_renderer": "true"}, "printed nothing"),
@@ -202,8 +202,17 @@ def test_a_damaged_record_is_named(shop, release):
     assert "sh.helm.release.v1.shop.v1 holds no release" in release.refused()
 
 
-def test_an_account_that_may_not_read_secrets_can_skip_the_release(shop, release):
-    viewer = shop.grant("viewer", ["get", "list"], ("configmaps",))
+def test_an_account_that_may_not_read_secrets_still_finds_drift(shop, release):
+    kept = '{{ dig "data" "password" (randAlpha 9) (lookup "v1" "Secret" .Release.Namespace "db") | sha256sum }}'
+    varying = config_map("varying", revision="r{{ .Release.Revision }}", checksum=kept, fixed="text")
+    release.chart(SETTINGS, GENERATED, varying, hook(config_map("once"), "pre-upgrade"))
+    release.run()
+    viewer = {"kubeconfig": shop.grant("viewer", ["get", "list"], ("configmaps",))}
 
-    assert "secrets" in release.preview(kubeconfig=viewer, fails=True)["msg"]
-    assert release.preview(kubeconfig=viewer, unreadable="skip").only["action"] == "unknown"
+    assert "secrets" in release.preview(**viewer, fails=True)["msg"]
+    clean = release.preview(**viewer, unreadable="skip")
+    assert (clean["changed"], clean["plan"]["summary"]["unknown"]) == (False, 2)
+    assert "looks up what this account may not read" in clean.warned
+
+    shop.edit(varying, {"data": {"fixed": "edited"}})
+    assert release.preview(**viewer, unreadable="skip").changes == {("update", "data.fixed")}

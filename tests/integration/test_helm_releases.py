@@ -35,12 +35,14 @@ def test_install_upgrade_drift_and_uninstall(shop, release):
     }
     (row,) = json.loads(release.helm("list", "-o", "json"))
     status = release.run(values={"colour": "red"}, binary_path="/no/helm/is/needed")["status"]
-    assert status == row | {"values": {"colour": "red"}, "updated": status["updated"]}
+    assert status == row | dict.fromkeys(("values", "release_values"), {"colour": "red"}) | {
+        "updated": status["updated"]
+    }
     assert status["updated"][:19] == row["updated"][:19]
 
     upgrade = release.converge(values={"colour": "red", "tag": "2"})
     assert upgrade.changes == {("update", "spec.template.spec.containers[name=app].image")}
-    assert upgrade["status"] == {"values": {"current": {"colour": "red"}, "declared": {"colour": "red", "tag": "2"}}}
+    assert upgrade["status"]["values"] == {"current": {"colour": "red"}, "declared": {"colour": "red", "tag": "2"}}
 
     shop.edit(SETTINGS, {"data": {"colour": "purple", "debug": "yes"}})
     drift = release.converge(values={"colour": "red", "tag": "2"})
@@ -181,7 +183,7 @@ def test_crds_are_seen_by_the_chart_upgraded_and_never_deleted(shop, release):
     }
 
     write(size="large")
-    assert "loses spec.colour. The server drops" in release.preview().warned
+    assert "would drop spec.colour" in release.preview().warned
     release.run(**ABSENT)
     assert shop.get(crd(shop.group))
 

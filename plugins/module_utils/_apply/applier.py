@@ -11,7 +11,7 @@ from .._cluster.client import Cluster
 from .._cluster.resources import resources_of_crd
 from .._core.errors import KubeplanError
 from .._core.objects import CRD
-from .._core.parallel import attempt_all
+from .._core.parallel import attempt_all, run_all
 from .._model.order import Stage, stage_of, wave_of
 from .._model.outcome import Applied, Outcome, State
 from .._model.plan import Phase, Plan, Purpose
@@ -52,13 +52,14 @@ class Applier:
         self._title = ""
         self._waiter = self._new_waiter()
         # Both by the step as it was first planned.
-        self._outcomes = {s: Outcome(State.PENDING) if s.writes else Outcome(State.DONE, s.live) for s in plan.steps}
+        self._outcomes = {step: _before_any_write(step) for step in plan.steps}
         self._successors: dict[Step, Step] = {}
         self._errors: list[KubeplanError] = []
         # No wave may start without all that those before it were to do.
         in_waves = any(step.manifest.wave is not None and not step.removes for step in plan.steps)
         self._goes_on = self._options.rollout.continue_on_error and not in_waves
         self._halted = threading.Event()
+        self._has_run_a_hook = False
 
     def write_ahead(self, steps: Sequence[Step]) -> None:
         """For what the lock needs. A failure is raised."""
@@ -92,9 +93,13 @@ class Applier:
         if self._step_errors():
             return
         self._title, self._waiter = phase.title, self._new_waiter()
+        if phase is not self._plan.phases[0] or phase.purpose is Purpose.ROLLBACK:
+            self._writing.check_rivals()
         if phase.purpose is Purpose.HOOKS:
             self._run_hooks(phase.steps)
             return
+        if phase.purpose is Purpose.WAVE:
+            self._look_again(phase.steps)
         self._goes_on |= phase.purpose is Purpose.ROLLBACK
         for (stage, *_order), group in groupby(phase.steps, _batch):
             self._run_stage(phase, list(group), stage)
@@ -121,7 +126,9 @@ class Applier:
         """What has served is deleted only after the event's last hook, so that a Job still has its account."""
         try:
             for step in steps:
+                self._look_again([step])
                 self._write([step])
+                self._has_run_a_hook = True
                 self._wait([step], self._new_waiter().until_finished)
                 self._await_crds([step] if step.ref.group_kind == CRD else [])
         except (KubeplanError, _HaltedError):
@@ -130,12 +137,25 @@ class Applier:
             raise
         self._clean_up(steps, "hook-succeeded")
 
+    def _look_again(self, steps: Sequence[Step]) -> None:
+        """A hook may have changed or deleted what these were planned against."""
+
+        def look(step: Step) -> None:
+            again = Writer(self._writing, step, self._waiter, self._new_waiter).look_again()
+            self._successors[step], self._outcomes[step] = again, _before_any_write(again)
+
+        unwritten = (s for s in steps if not (self._outcomes[s].written or s.manifest.has_generated_name))
+        stale = list(unwritten) if self._has_run_a_hook else []
+        unknown = [step for step in steps if step.resource.is_unknown and step not in stale]
+        run_all(look, stale + unknown, self._cluster.concurrency)
+
     def _clean_up(self, steps: Sequence[Step], policy: str) -> None:
         for step in reversed(steps):
             outcome, hook = self._outcomes[step], step.manifest.traits.hook
-            if step.cleanup and outcome.written and hook and policy in hook.delete_policies:
+            current, obj = self._current(step), outcome.written or (outcome.state is State.DONE and outcome.result)
+            if current.cleanup and obj and hook and policy in hook.delete_policies:
                 try:
-                    Writer(self._writing, step, self._waiter, self._new_waiter).delete(step.cleanup, outcome.written)
+                    Writer(self._writing, current, self._waiter, self._new_waiter).delete(current.cleanup, obj)
                 except KubeplanError as error:
                     warning = f"{step.ref} could not be deleted after its run: {error}"
                     self._outcomes[step] = outcome._replace(warnings=(*outcome.warnings, warning))
@@ -149,7 +169,7 @@ class Applier:
     def _write_one(self, step: Step) -> None:
         if self._halted.is_set():
             return
-        writer = Writer(self._writing, step, self._waiter, self._new_waiter)
+        writer = Writer(self._writing, self._current(step), self._waiter, self._new_waiter)
         outcome = self._outcomes[step] = writer.carry_out()
         self._successors[step] = writer.step
         fatal = isinstance(outcome.error, (PlanChangedError, UncheckedRefusalError, LockError))
@@ -163,7 +183,7 @@ class Applier:
             current, outcome = self._current(step), self._outcomes[step]
             obj = current.live if step.removes else outcome.result
             if obj and outcome.state is State.DONE and not outcome.error:
-                waiting[step] = Awaited(step.resource, step.ref, obj, current.live if current.changed else None)
+                waiting[step] = Awaited(current.resource, current.ref, obj, current.live if current.changed else None)
         try:
             until(list(waiting.values()))
         except WaitFailedError as failure:
@@ -215,6 +235,10 @@ class Applier:
 
     def _titled(self, text: str) -> str:
         return f"{self._title.capitalize()}: {text}" if self._title else text
+
+
+def _before_any_write(step: Step) -> Outcome:
+    return Outcome(State.PENDING) if step.writes else Outcome(State.DONE, step.live)
 
 
 def _batch(step: Step) -> tuple[Stage, int | None, bool]:

@@ -79,9 +79,16 @@ class Writer:
         try:
             if self.step.unchecked and written:
                 self.step = self._replanner.described(self.step, written)
-            return self._record(self.step.claim, done) if self.step.claim and written else done
+            claim = written and (self.step.claim or self._claim_on_posted(written))
+            return self._record(claim, done) if claim else done
         except KubeplanError as error:
             return done._replace(error=error)
+
+    def _claim_on_posted(self, written: Json) -> Claim | None:
+        """An object that repeats a key could not be applied, so the server has not recorded what we declare."""
+        body = self.step.new_object
+        is_applied = any(entry.get("operation") == "Apply" for entry in stored_entries(written))
+        return Claim(body) if body and self._options.author.may_repeat and not is_applied else None
 
     def _perform(self, operation: Operation) -> Outcome:
         self._writing.check_lock()
@@ -89,6 +96,31 @@ class Writer:
         if result is None:
             self.step = replace(self.step, action=Action.UNCHANGED, note="", operation=None)
         return Outcome(State.DONE, result)
+
+    def look_again(self) -> Step:
+        """The step for the object as a hook has left it. To put back what the plan promised is within its approval."""
+        step = self.step
+        if step.resource.is_unknown:
+            return self._allowed(self._replanner.plan_once_served(step))
+        fresh = self._replanner.read(step)
+        if fresh and is_terminating(fresh) and step.live and not is_terminating(step.live):
+            self._await_gone(fresh)
+            fresh = None
+        if same(*(obj and _state(step, obj) for obj in (step.live, fresh))):
+            return step
+        again = self._replanner.plan_again(step, fresh)
+        if step.live and not fresh and again.new_object and not step.hook:
+            # As a replacement, so that a rollback brings the old one back.
+            deletion, note = Deletion(Cause.HOOK, {"preconditions": {}}), "a hook had deleted it"
+            return replace(again, action=Action.REPLACE, live=step.live, deletion=deletion, note=note)
+        return self._allowed(again)
+
+    def _allowed(self, again: Step) -> Step:
+        if again.changed and not does_the_same(again, self.step):
+            if again.deletion and self._options.review.expect_plan is not None:
+                raise PlanChangedError(again)
+            self._writing.check_step(again)
+        return again
 
     def delete(self, deletion: Deletion, live: Json) -> Json:
         preconditions = {**deletion.options["preconditions"], "uid": live["metadata"].get("uid")}

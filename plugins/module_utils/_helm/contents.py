@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import zip_longest
 from typing import Any
@@ -12,12 +12,13 @@ from .._core.errors import KubeplanError, combine
 from .._core.objects import BUILT_IN_GROUPS, CRD, split_api_version, with_mark
 from .._core.paths import Key, Path, Segment
 from .._core.values import ABSENT, Json, dig, same
-from .._manifests.documents import Document, Hook, Origin, SourceText, Traits, read_documents
+from .._deletion.guards.keep_policy import KEEP_POLICY
+from .._manifests.documents import Document, Origin, SourceText, Traits, read_documents
 from .._manifests.reader import read_as_helm
 
 NAME_MARK = ("metadata", "annotations", "meta.helm.sh/release-name")
 NAMESPACE_MARK = ("metadata", "annotations", "meta.helm.sh/release-namespace")
-_MANAGER_MARK = ("metadata", "labels", "app.kubernetes.io/managed-by")
+MANAGER_MARK = ("metadata", "labels", "app.kubernetes.io/managed-by")
 _TEXT_MAPS = {"labels", "annotations", "data", "stringData", "binaryData", "matchLabels", "nodeSelector", "parameters"}
 _SOURCE = re.compile(r"^---[ \t]*\r?\n# Source: (.*)$", re.M)
 
@@ -43,22 +44,9 @@ class Contents:
 
     def members(self, again: Contents | None) -> list[Document]:
         """The manifest's objects with Helm's marks. What differs in a second render is known only after apply."""
-        marks = {_MANAGER_MARK: "Helm", NAME_MARK: self.release["name"], NAMESPACE_MARK: self.release["namespace"]}
-        documents = _with_unknown(self.objects, again.objects if again else self.objects)
+        marks = {MANAGER_MARK: "Helm", NAME_MARK: self.release["name"], NAMESPACE_MARK: self.release["namespace"]}
+        documents = with_unknown(self.objects, again.objects if again else self.objects)
         return [document._replace(body=_marked(document.body, marks)) for document in documents]
-
-    def hook_runs(self, events: Sequence[str], again: Contents | None) -> list[Document]:
-        """One document for each time that a hook runs, in that order."""
-        twins = [document for _hook, document in (again or self).hooks]
-        documents = _with_unknown([document for _hook, document in self.hooks], twins)
-        # Helm has sorted them by kind, which settles what weight and name leave open.
-        ordered = sorted(zip(self.hooks, documents), key=lambda pair: _turn_of(pair[0][0]))
-        return [
-            document._replace(traits=document.traits._replace(hook=_hook_of(hook, event)))
-            for event in events
-            for (hook, _plain), document in ordered
-            if event in hook["events"]
-        ]
 
     def is_explained_by(self, seeing: Contents, blind: Contents) -> bool:
         """Whether these stored objects are what a chart renders, but for what it looks up or makes anew.
@@ -66,7 +54,7 @@ class Contents:
         `blind` is a render in which the chart found nothing on the cluster, as when it was first installed.
         """
         stored, first, second = (_by_template(contents) for contents in (self, seeing, blind))
-        return _is_explained(stored, first, second)
+        return is_explained(stored, first, second)
 
 
 def parse(name: str, text: str) -> list[Document]:
@@ -97,6 +85,14 @@ def _with_empty_texts(body: Json) -> Json:
     return body
 
 
+def identity_of(document: Document) -> tuple[str, str]:
+    return str(document.body.get("kind")), str(dig(document.body, "metadata", "name"))
+
+
+def is_kept(obj: Json) -> bool:
+    return str(dig(obj, "metadata", "annotations", KEEP_POLICY)).strip().lower() == "keep"
+
+
 def release_of(live: Json) -> tuple[str | None, str | None]:
     """The namespace and name of the release that an object says it belongs to."""
     return dig(live, *NAMESPACE_MARK), dig(live, *NAME_MARK)
@@ -110,21 +106,12 @@ def _marked(body: Json, marks: dict[tuple[str, str, str], str]) -> Json:
     return body
 
 
-def _turn_of(hook: Json) -> tuple[int, str]:
-    """A hook with generateName is stored without a name."""
-    return hook.get("weight", 0), hook.get("name", "")
-
-
-def _hook_of(hook: Json, event: str) -> Hook:
-    if hook.get("kind") == CRD[1]:
-        # Deleting it would take all its objects along.
-        return Hook(event, ())
-    return Hook(event, tuple(hook["delete_policies"])) if hook.get("delete_policies") else Hook(event)
-
-
-def _with_unknown(documents: list[Document], twins: list[Document]) -> list[Document]:
-    # A name can be random too, so twins are found by their place.
-    pairs = zip(documents, twins if len(twins) == len(documents) else documents)
+def with_unknown(documents: list[Document], twins: list[Document]) -> list[Document]:
+    """A name can be random too, so twins are found by their place, where both renders have as many objects."""
+    if len(twins) != len(documents):
+        named = {identity_of(twin): twin for twin in twins}
+        twins = [named.get(identity_of(document), document) for document in documents]
+    pairs = zip(documents, twins)
     return [one._replace(traits=Traits(unknown=tuple(_as_stored(one.body, twin.body)))) for one, twin in pairs]
 
 
@@ -159,13 +146,13 @@ def _by_template(contents: Contents) -> Json:
     return found
 
 
-def _is_explained(stored: Any, first: Any, second: Any) -> bool:
+def is_explained(stored: Any, first: Any, second: Any) -> bool:
     """Only where both renders agree can they contradict what is stored."""
     if same(stored, first) or same(stored, second):
         return True
     values = (stored, first, second)
     if all(isinstance(value, dict) for value in values):
-        return all(_is_explained(*(value.get(key, ABSENT) for value in values)) for key in {*stored, *first})
+        return all(is_explained(*(value.get(key, ABSENT) for value in values)) for key in {*stored, *first})
     if all(isinstance(value, list) for value in values):
-        return all(_is_explained(*items) for items in zip_longest(*values, fillvalue=ABSENT))
+        return all(is_explained(*items) for items in zip_longest(*values, fillvalue=ABSENT))
     return stored is not ABSENT and not same(first, second)

@@ -2,45 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from .._cluster.answers import ApiError
-from .._cluster.resources import CRDS, NAMESPACES, resources_of_crd
+from .._cluster.resources import resources_of_crd
 from .._core.errors import KubeplanError, combine
-from .._core.objects import CRD, NAMESPACE, namespace_ref, ref_of
-from .._core.paths import printable
 from .._core.sensitive import masked
-from .._core.values import Json, dig
-from .._manifests.documents import Document, Origin, Traits
-from .._model.manifest import Manifest
+from .._core.values import Json
+from .._manifests.documents import Document
 from .._model.outcome import Applied
-from .._model.plan import Phase, Plan, Purpose
-from .._model.step import Action, Step, Verified
 from .._pipeline.job import Planned
 from .._plan.context import Context
-from .._plan.crds import brought_by
 from .._plan.planner import NOTHING_WRITTEN, make_plan
-from .._sources.sops import refusal
-from .._sources.source import Input
-from .contents import Contents, release_of
-from .history import SECRETS, History, check_size, record_name, status_row
+from .contents import Contents
+from .history import History, check_size, status_row
+from .kube_version import uses_of
+from .leftovers import listed_in
 from .members import Members
-from .recording import Recorder
-from .relay import ClusterView
+from .recording import Recorder, records_to_delete
+from .relay import ClusterView, view_of
+from .release_input import ReleaseInput
 from .rendering import PostRendererError
 from .request import Request
-from .revisions import (
-    NextRevision,
-    Operation,
-    refuse_foreign_operation,
-    revision_of,
-    to_chart,
-    to_revision,
-    to_uninstall,
-)
+from .revisions import NextRevision, Operation, refuse_foreign_operation, to_chart, to_revision, to_uninstall
+from .summary import revision_of
 from .tracing import TracedSecrets
+from .unreadable import plan_without_records
 
 
 class ReleaseJob:
@@ -57,44 +45,90 @@ class ReleaseJob:
         try:
             history = History.read(context.cluster, request.namespace, request.name)
         except ApiError as error:
-            return Planned(self, context, self._unreadable(context, error))
-        next_revision = self._next_revision = self._decide(context, history)
-        fresh = next_revision.contents
+            return self._plan_unreadable(context, error)
+        context = _with_helm_as_a_person(context, history)
+        next_revision = self._decide(context, history)
+        try:
+            planned = self._plan(context, history, next_revision)
+        except KubeplanError:
+            if not (request.renderer and _has_outlived_an_api(context, next_revision)):
+                raise
+            planned = self._plan(context, history, self._decide(context, history, anew=True))
+        return self._for_kube_version(context, history, planned)
+
+    def _plan(self, context: Context, history: History, next_revision: NextRevision) -> Planned:
+        request, fresh, self._next_revision = self._request, next_revision.contents, next_revision
         stored = [fresh if fresh and fresh.release is r.release else Contents(r.release) for r in history.in_effect]
         self._masker.study_all(stored, fresh, is_rendered=bool(next_revision.again))
         if fresh and next_revision.makes_revision and not next_revision.resumes:
             check_size(fresh.release)
 
-        members = Members(request.namespace, request.name, stored, next_revision.operation is Operation.UNINSTALL)
-        self._warnings: list[str] = []
-        plan, context = make_plan(replace(context, membership=members), self._input(context, history, stored))
+        members = Members(request, stored, listed_in(history.leftovers))
+        source = ReleaseInput(context, request, next_revision, stored)
+        plan, context = make_plan(replace(context, membership=members), source.read(bool(history.records)))
         if ownership_conflicts := [] if request.take_ownership else list(members.ownership_conflicts(context, plan)):
             raise combine(ownership_conflicts, NOTHING_WRITTEN)
-        self._recorder = Recorder(context, request, history, next_revision)
-        revision = revision_of(next_revision, history, request.purge, self._masker.has_secrets)
+        surplus = records_to_delete(context, request, history, next_revision)
+        self._recorder = Recorder(context, request, history, next_revision, members, surplus, source.skipped_hooks)
+        revision = revision_of(request, next_revision, history, surplus, self._masker.has_secrets)
         return Planned(self, context, replace(plan, revision=revision), self._recorder)
+
+    def _for_kube_version(self, context: Context, history: History, planned: Planned) -> Planned:
+        """Only a request for an API tells when it goes. The chart then gets the chance to do without it."""
+        version = self._request.renderer and self._request.renderer.kube_version
+        if not (version and uses_of(removed := version.removed_apis(context.cluster.warnings()), planned.plan.steps)):
+            return planned
+        planned = self._plan(context, history, self._decide(context, history, removed=removed))
+        if errors := uses_of(version.removed_apis(context.cluster.warnings()), planned.plan.steps):
+            raise combine(errors)
+        return planned
+
+    def _plan_unreadable(self, context: Context, error: ApiError) -> Planned:
+        request, options = self._request, context.options
+        if not (error.is_not_permitted and options.check_mode and options.review.skips_unreadable):
+            hint = " With unreadable: skip, a preview does without them." if error.is_not_permitted else ""
+            raise KubeplanError(f"The records of the release {request} cannot be read: {error}{hint}", **error.details)
+        try:
+            plan, context = plan_without_records(context, request, self._masker)
+        except PostRendererError as failure:
+            self._masker.study(Contents(failure.release))
+            raise
+        return Planned(self, context, plan)
+
+    def _decide(
+        self, context: Context, history: History, anew: bool = False, removed: Collection[str] = ()
+    ) -> NextRevision:
+        request, renderer = self._request, self._request.renderer
+        refuse_foreign_operation(history, request.uninstalls)
+        if request.revision:
+            return to_revision(history, request.revision)
+        if not renderer:
+            return to_uninstall(history)
+
+        def view_with(crds: Sequence[Document]) -> ClusterView:
+            return view_of(context.cluster, crds, renderer.kube_version, removed)
+
+        try:
+            return to_chart(history, renderer, view_with, anew)
+        except PostRendererError as error:
+            self._masker.study(Contents(error.release))
+            raise
 
     def result(self, context: Context, _applied: Applied, _duration: int | None) -> Json:
         request, next_revision, notes = self._request, self._next_revision, ""
         status: Json | None = None
         history = self._recorder.history if self._recorder else History(())
         last = history.last.release if history.last else None
-        planned = (
-            next_revision.contents.release
-            if next_revision.contents and next_revision.operation is not Operation.UNINSTALL
-            else None
-        )
+        planned = next_revision.contents.release if next_revision.contents and not request.uninstalls else None
         if context.options.check_mode:
             current = last if history.in_effect else None
-            status = {"values": {"current": self._values(current), "declared": self._values(planned)}}
+            values = {"current": self._values(current), "declared": self._values(planned)}
+            status = {"values": values, "release_values": values}
         elif last:
-            status = {**status_row(last), "values": self._values(last)}
-            if (
-                next_revision.makes_revision
-                and planned
-                and (last["version"], status["status"]) == (planned["version"], "deployed")
-            ):
-                notes = last["info"].get("notes") or ""
+            values = self._values(last)
+            status = {**status_row(last), "values": values, "release_values": values}
+            is_ours = next_revision.makes_revision and planned and last["version"] == planned["version"]
+            notes = last["info"].get("notes") or "" if is_ours and status["status"] == "deployed" else ""
         self.returned = {
             "status": status,
             "stdout": notes if request.reveal_secrets else self._masker.scrub(notes),
@@ -108,94 +142,23 @@ class ReleaseJob:
             return config
         return masked(self._masker.hidden_values(release, config))
 
-    def _unreadable(self, context: Context, error: ApiError) -> Plan:
-        request, options = self._request, context.options
-        if not (error.is_not_permitted and options.check_mode and options.review.skips_unreadable):
-            hint = " With unreadable: skip, a preview passes over it." if error.is_not_permitted else ""
-            raise KubeplanError(f"The records of the release {request} cannot be read: {error}{hint}", **error.details)
-        body = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": record_name(request.name, "v*")}}
-        record = Manifest(SECRETS, ref_of(body)._replace(namespace=request.namespace), body)
-        step = Step(record, Action.UNKNOWN, Verified.NONE, note=f"this account may not read the release {request}")
-        return Plan(context.cluster.settings.server, (Phase(Purpose.WAVE, "", (step,)),))
 
-    def _decide(self, context: Context, history: History) -> NextRevision:
-        request = self._request
-        refuse_foreign_operation(history, uninstalling=not (request.renderer or request.revision))
-        if request.revision:
-            return to_revision(history, request.revision)
-        if not request.renderer:
-            return to_uninstall(history)
-        try:
-            return to_chart(history, request.renderer, lambda crds: self._view(context, crds))
-        except PostRendererError as error:
-            self._masker.study(Contents(error.release))
-            raise
-
-    def _view(self, context: Context, crds: Sequence[Document]) -> ClusterView:
-        coming = [kind for document in crds for kind in resources_of_crd(document.body)]
-        return ClusterView(context.cluster, [*context.cluster.discovery.resources(), *coming])
-
-    def _input(self, context: Context, history: History, stored: list[Contents]) -> Input:
-        request, next_revision = self._request, self._next_revision
-        if not next_revision.contents:
-            return Input()
-        members = (
-            []
-            if next_revision.operation is Operation.UNINSTALL
-            else next_revision.contents.members(next_revision.again)
-        )
-        hooks = next_revision.contents.hook_runs(
-            next_revision.operation.events if request.runs_hooks else (), next_revision.again
-        )
-        # A CRD that the templates make too is theirs.
-        templated = set(map(_identity, members))
-        crds = [
-            brought_by(crd, str(request)) for crd in self._unclaimed_crds(context) if _identity(crd) not in templated
-        ]
-        documents = [*crds, *members, *hooks]
-        if not history.records:
-            documents = self._with_namespace(context, documents)
-        errors = filter(None, map(refusal, documents if next_revision.again else ()))
-        return Input(
-            tuple(documents),
-            tuple(errors),
-            (*self._warnings, *(request.renderer.values.warnings if request.renderer else ())),
-        )
-
-    def _unclaimed_crds(self, context: Context) -> Sequence[Document]:
-        """A CRD that another release has among its templates is left to it, or the two would undo each other."""
-        crds, request, owners = self._next_revision.crds, self._request, {}
-        # If they cannot be listed, the planner says what that means for each.
-        with suppress(ApiError):
-            labels = "app.kubernetes.io/managed-by=Helm"
-            for live in context.cluster.list(CRDS, labels=labels, metadata_only=True) if crds else ():
-                if release_of(live)[1] and release_of(live) != (request.namespace, request.name):
-                    owners[CRD[1], live["metadata"]["name"]] = "{}/{}".format(*release_of(live))
-        for identity in (identity for identity in map(_identity, crds) if identity in owners):
-            left = f"{' '.join(identity)} is left to the release {owners[identity]}."
-            self._warnings.append(printable(f"{left} Set skip_crds: true to leave out the chart's crds/."))
-        return [crd for crd in crds if _identity(crd) not in owners]
-
-    def _with_namespace(self, context: Context, documents: list[Document]) -> list[Document]:
-        """The record needs its Namespace, even if no object does."""
-        name, first = self._request.namespace, Traits(prerequisite=True)
-        exists = True
-        try:
-            exists = context.is_pending(namespace_ref(name)) or bool(context.cluster.get(NAMESPACES, "", name))
-        except ApiError as error:
-            # An account that is confined to a namespace may not read it.
-            if not error.is_not_permitted:
-                raise
-        if exists:
-            return documents
-        own = [d for d in documents if _identity(d) == (NAMESPACE[1], name) and not d.traits.hook]
-        if own:
-            return [d._replace(traits=first) if d is own[0] else d for d in documents]
-        if not self._request.create_namespace:
-            raise KubeplanError(f"The Namespace {name} does not exist. Create it, or set create_namespace: true.")
-        body = {"apiVersion": "v1", "kind": NAMESPACE[1], "metadata": {"name": name, "labels": {"name": name}}}
-        return [Document(body, Origin("create_namespace"), first), *documents]
+def _with_helm_as_a_person(context: Context, history: History) -> Context:
+    """Once we keep a release, a revision of helm's is someone's hot fix, and to undo that is to undo drift."""
+    ownership = context.options.ownership
+    if not (history.records and history.was_changed_by_helm(ownership.field_manager)):
+        return context
+    ownership = replace(ownership, hand_managers=(*ownership.hand_managers, "helm", "helm.exe"))
+    return replace(context, options=replace(context.options, ownership=ownership))
 
 
-def _identity(document: Document) -> tuple[str, str]:
-    return str(document.body.get("kind")), str(dig(document.body, "metadata", "name"))
+def _has_outlived_an_api(context: Context, next_revision: NextRevision) -> bool:
+    """Whether a stored manifest names an API that is no longer served. A fresh render may do without it."""
+    if next_revision.again or not next_revision.contents:
+        return False
+    coming = [
+        kind for crd in (*next_revision.crds, *next_revision.contents.objects) for kind in resources_of_crd(crd.body)
+    ]
+    served = {(each.api_version, each.kind) for each in (*context.cluster.discovery.resources(), *coming)}
+    used = ((str(each.body.get("apiVersion")), str(each.body.get("kind"))) for each in next_revision.contents.objects)
+    return not served.issuperset(used)

@@ -4,175 +4,221 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from datetime import datetime, timezone
+from dataclasses import dataclass
 
-from .._apply.lock import Lock, LockObject
-from .._cluster.answers import ApiError
-from .._cluster.writes import MERGE_PATCH, Author, Patch, Writes
+from .._apply.lock import Lock, LockError, LockObject
+from .._cluster.writes import Author, Writes
 from .._core.errors import KubeplanError
-from .._core.objects import Ref, ref_of, with_metadata
-from .._core.values import Json, dig, without
+from .._core.objects import Ref, ref_of
+from .._core.values import Json
+from .._deletion.candidate import Candidate
+from .._deletion.gate import objection_to
+from .._manifests.documents import Document
 from .._model.outcome import Applied
 from .._model.plan import Plan
 from .._model.provenance import Provenance
+from .._model.step import Cause
 from .._plan.context import Context
-from .history import SECRETS, History, Record, as_secret, blank_lock, description_of, with_info
+from .contents import Contents
+from .history import OWN_KEY, SECRETS, History, Record, as_secret, blank_lock, description_of, with_info
+from .hooks import with_last_runs
+from .leftovers import as_leftovers
+from .members import Members
 from .request import Request
 from .revisions import NextRevision, Operation, copy_of
+from .storage import Storage, now
 
 _LONGEST_DESCRIPTION = 400
 _UNINSTALLED = "Uninstallation complete"
 
 
-class Recorder:
-    """Good for one plan. `history` follows its writes."""
+def records_to_delete(
+    context: Context, request: Request, history: History, next_revision: NextRevision
+) -> list[Record]:
+    """Those that a purge or history_max would delete, and that the gate lets through."""
+    records, most = history.records, request.history_max
 
-    def __init__(self, context: Context, request: Request, history: History, next_revision: NextRevision) -> None:
-        self._context = context
-        self._request = request
-        self._next_revision = next_revision
-        self._author = Author(context.options.ownership.field_manager)
-        self._blank = blank_lock(request.namespace, request.name)
+    def may_go(record: Record) -> bool:
+        return not objection_to(Candidate(record.ref, record.secret, Cause.TRIM, context.options))
+
+    if request.uninstalls:
+        return list(filter(may_go, records)) if request.purge else []
+    if not (next_revision.makes_revision and most):
+        return []
+    earlier = records[:-1] if next_revision.resumes else records
+    return list(filter(may_go, earlier[: max(len(earlier) + 1 - most, 0)]))
+
+
+@dataclass
+class Recorder:
+    """Good for one plan."""
+
+    _context: Context
+    _request: Request
+    _read: History
+    _next_revision: NextRevision
+    _members: Members
+    # The plan has named them, and no other record is deleted.
+    _surplus: Sequence[Record]
+    _skipped_hooks: Sequence[Json]
+
+    def __post_init__(self) -> None:
         self._provenance = Provenance()
-        self.history = history
+        self._storage: Storage | None = None
+
+    @property
+    def history(self) -> History:
+        """As this run has left it so far."""
+        return self._storage.history if self._storage else self._read
 
     def lock_object(self, plan: Plan) -> LockObject | None:
         if not (plan.changed or plan.writes or self.history.lock):
             return None
-        return LockObject(f"the release {self._request}", SECRETS, self._blank, self.history.lock)
+        blank = blank_lock(self._request.namespace, self._request.name)
+        return LockObject(f"the release {self._request}", SECRETS, blank, self.history.lock)
 
     def stands(self, _lock: Lock) -> bool:
-        now = History.read(
-            self._context.cluster.stored, self._request.namespace, self._request.name, metadata_only=True
-        )
-        return now.state == self.history.state
+        return self._history_now().state == self.history.state
 
-    def begin(self, _lock: Lock, writes: Writes, _plan: Plan, provenance: Provenance) -> None:
-        """A pending record keeps helm out too. An uninstall has none, so that a killed one leaves a release as any."""
+    def begin(self, lock: Lock, writes: Writes, plan: Plan, provenance: Provenance) -> None:
+        """A pending record keeps helm upgrade out. An uninstall has none, so a killed one leaves a plain release."""
         next_revision, self._provenance = self._next_revision, provenance
-        if next_revision.operation is not Operation.UNINSTALL:
-            self._let_helm_follow(writes)
+        author = Author(self._context.options.ownership.field_manager)
+        storage = self._storage = Storage(self._context.cluster.stored, writes, author, self._read)
+        lock.check_rivals = lambda: None if lock.may_vanish else self._give_way_to_helm(storage, plan)
+        if not self._request.uninstalls:
+            _let_helm_follow(storage)
         if not (next_revision.makes_revision and next_revision.contents) or next_revision.resumes:
             return
         if (last := self.history.last) and last.is_unfinished:
-            self._update(writes, last, status="failed", description="The run was interrupted")
+            storage.update(last, with_info(last.release, status="failed", description="The run was interrupted"))
         release = next_revision.contents.release
         if next_revision.operation is not Operation.ROLLBACK:
             release = with_info(release, description=f"{next_revision.operation.name.title()} underway")
-        self._create(writes, with_info(release, status=f"pending-{next_revision.operation.value}"))
+        storage.create(with_info(release, status=f"pending-{next_revision.operation.value}"), provenance)
 
-    def finish(self, lock: Lock, writes: Writes, applied: Applied, undone: Applied | None) -> None:
-        next_revision = self._next_revision
-        if next_revision.operation is Operation.UNINSTALL and not applied.errors:
-            if self._request.purge or lock.may_vanish:
-                self._delete(writes, self.history.records)
-            else:
-                self._conclude(writes, "uninstalled", _UNINSTALLED, deleted=_now())
+    def finish(self, lock: Lock, _writes: Writes, applied: Applied, undone: Applied | None) -> None:
+        storage, next_revision = self._storage, self._next_revision
+        if not storage:
+            return
+        lock.check_rivals()
+        if not lock.may_vanish:
+            # Ahead of the records, since those are all that names these objects until then.
+            self._keep_on_record(
+                storage, self._members.left_by(applied, undone, self._in_effect_after(applied, undone))
+            )
+        if self._request.uninstalls and not applied.errors:
+            self._finish_uninstall(storage, self.history.records if lock.may_vanish else self._surplus)
         if not next_revision.makes_revision:
             return
+        release = self._after_hooks(self.history.records[-1].release, applied)
         if applied.errors:
-            self._fail(writes, str(applied.errors[0]), undone is not None and not undone.errors)
+            self._fail(storage, release, str(applied.errors[0]), undone is not None and not undone.errors)
         else:
-            self._conclude(writes, "deployed", self._completed())
-        records, most = self.history.records, self._request.history_max
-        surplus = max(len(records) - most, 0) if most else 0
-        self._delete(writes, [record for record in records[:-1] if record.status != "deployed"][:surplus])
+            self._conclude(storage, release, "deployed", self._completed())
+        lock.check_rivals()
+        deployed = {record.ref for record in self.history.records if record.status == "deployed"}
+        storage.delete(record for record in self._surplus if record.ref not in deployed)
 
     def unlock(self, lock: Lock) -> None:
         lock.release(None)
 
-    def expected(self, _plan: Plan) -> Mapping[Ref, Json | None]:
-        next_revision, records = self._next_revision, self.history.records
+    def expected(self, plan: Plan) -> Mapping[Ref, Json | None]:
+        next_revision, history, request = self._next_revision, self.history, self._request
+        previewed, contents = Applied(plan), next_revision.contents
+        releases = []
+        if next_revision.operation is Operation.UNINSTALL and contents:
+            releases = [with_info(contents.release, status="uninstalled", description=_UNINSTALLED)]
+        elif next_revision.makes_revision and contents:
+            releases = [with_info(each.release, status="superseded") for each in history.records if each.is_deployed]
+            release = self._after_hooks(contents.release, previewed)
+            releases.append(with_info(release, status="deployed", description=self._completed()))
+        left = self._members.left_by(previewed, None, self._in_effect_after(previewed, None))
+        written = [*(as_secret(each, {}) for each in releases), as_leftovers(request.namespace, request.name, left)]
+        return {
+            **({ref_of(history.leftovers): None} if history.leftovers else {}),
+            **{ref_of(secret): secret for secret in written if secret},
+            **dict.fromkeys(record.ref for record in self._surplus),
+        }
 
-        def stored(release: Json, **info: str) -> dict[Ref, Json | None]:
-            secret = as_secret(with_info(release, **info), {})
-            return {ref_of(secret): secret}
+    def _after_hooks(self, release: Json, applied: Applied) -> Json:
+        contents = self._next_revision.contents
+        hooks = with_last_runs(contents, applied, self._skipped_hooks, now()) if contents else []
+        return {**release, "hooks": hooks} if hooks else release
 
-        if next_revision.operation is Operation.UNINSTALL and self._request.purge:
-            return dict.fromkeys(record.ref for record in records)
-        if next_revision.operation is Operation.UNINSTALL:
-            return stored(records[-1].release, status="uninstalled", description=_UNINSTALLED)
-        if not (next_revision.makes_revision and next_revision.contents):
-            return {}
-        expected = {}
-        for record in (record for record in records if record.status == "deployed"):
-            expected.update(stored(record.release, status="superseded"))
-        return {**expected, **stored(next_revision.contents.release, status="deployed", description=self._completed())}
+    def _in_effect_after(self, applied: Applied, undone: Applied | None) -> list[Contents]:
+        """The revisions that will certainly still be there to name their objects."""
+        contents = self._next_revision.contents
+        if applied.errors:
+            return self._members.deployed + ([contents] if contents and undone is None else [])
+        return [contents] if contents and not self._request.uninstalls else []
+
+    def _keep_on_record(self, storage: Storage, left: Sequence[Document]) -> None:
+        storage.set_leftovers(as_leftovers(self._request.namespace, self._request.name, left))
+
+    def _history_now(self) -> History:
+        cluster = self._context.cluster.settled()
+        return History.read(cluster, self._request.namespace, self._request.name, metadata_only=True)
+
+    def _give_way_to_helm(self, storage: Storage, plan: Plan) -> None:
+        """helm knows nothing of our lock, and not even a pending record stops its rollback or its uninstall."""
+        last, theirs = self.history.last, self._history_now().last
+        if (last and (last.version, last.status)) == (theirs and (theirs.version, theirs.status)):
+            return
+        what = f"left revision {theirs.version} {theirs.status}" if theirs else "uninstalled it"
+        if last and theirs and theirs.version > last.version and self._next_revision.makes_revision:
+            # Its revision is the later one, so ours is the one to fail.
+            self._keep_on_record(storage, self._members.all_known(plan))
+            storage.update(last, with_info(last.release, status="failed", description=f"helm has {what} meanwhile"))
+        raise LockError(
+            f"Release {self._request}: helm has {what} during this run, so this run stopped writing. "
+            "Find out who ran it, and preview again."
+        )
 
     def _completed(self) -> str:
         operation, contents = self._next_revision.operation, self._next_revision.contents
         is_rollback = operation is Operation.ROLLBACK and contents
         return description_of(contents.release) if contents and is_rollback else f"{operation.name.title()} complete"
 
-    def _fail(self, writes: Writes, cause: str, is_undone: bool) -> None:
+    def _finish_uninstall(self, storage: Storage, going: Sequence[Record]) -> None:
+        last = self.history.last
+        if last and self.history.in_effect and len(going) < len(self.history.records):
+            self._conclude(storage, with_info(last.release, deleted=now()), "uninstalled", _UNINSTALLED)
+        storage.delete(going)
+
+    def _fail(self, storage: Storage, release: Json, cause: str, is_undone: bool) -> None:
         *earlier, failed = self.history.records
         description = self._context.secrets.scrub(cause).partition("\n")[0][:_LONGEST_DESCRIPTION]
-        self._update(writes, failed, status="failed", description=description)
+        storage.update(failed, with_info(release, status="failed", description=description))
         # A rollback undoes this run alone, and not the killed one that it took up.
         if not is_undone or self._next_revision.resumes:
             return
         if not earlier:
-            self._delete(writes, self.history.records)
-        elif earlier[-1].status == "deployed":
-            self._create(writes, with_info(copy_of(earlier[-1], failed.version + 1), status="pending-rollback"))
-            self._conclude(writes, "deployed", description_of(self.history.records[-1].release))
+            storage.delete(self.history.records)
+        elif earlier[-1].is_deployed:
+            storage.create(
+                with_info(copy_of(earlier[-1], failed.version + 1), status="pending-rollback"), self._provenance
+            )
+            back = self.history.records[-1].release
+            self._conclude(storage, back, "deployed", description_of(back))
 
-    def _let_helm_follow(self, writes: Writes) -> None:
-        """Helm 4 applies server-side if the revision that it leaves or goes back to says so, and then conflicts."""
-        for record in self.history.records:
-            is_server_side = False
-            # An old record that is damaged stands in nobody's way.
-            with suppress(KubeplanError):
-                is_server_side = record.release.get("apply_method") == "ssa"
-            if is_server_side:
-                self._update(writes, record)
-
-    def _conclude(self, writes: Writes, status: str, description: str, **info: str) -> None:
+    def _conclude(self, storage: Storage, release: Json, status: str, description: str) -> None:
         *earlier, last = self.history.records
-        for record in earlier:
-            if record.status == "deployed":
-                self._update(writes, record, status="superseded")
+        for record in (record for record in earlier if record.is_deployed):
+            storage.update(record, with_info(record.release, status="superseded"))
         described = f"{description} ({self._provenance})" if str(self._provenance) else description
-        self._update(writes, last, self._provenance, status=status, description=described, **info)
-
-    def _create(self, writes: Writes, release: Json) -> None:
-        last, in_effect = self.history.last, self.history.in_effect
-        first = in_effect[0].release["info"].get("first_deployed") if in_effect else None
-        labels = without(last.secret["metadata"]["labels"], "createdAt", "modifiedAt") if last else {}
-        body = as_secret(with_info(release, first_deployed=first or _now(), last_deployed=_now()), labels)
-        body = with_metadata(body, annotations=self._provenance.annotations())
-        ref = ref_of(body)
-        try:
-            stored = writes.create(SECRETS, body, self._author, quiet=True)
-        except ApiError as error:
-            # The first answer to our own request may have been lost.
-            found = self._context.cluster.stored.get(SECRETS, ref.namespace, ref.name) if error.status == 409 else None
-            if not found or dig(found, "data") != body["data"]:
-                cause = "helm has just begun that revision. Run this again once it is done." if found else error
-                raise KubeplanError(f"{ref}, the release's record, could not be stored: {cause}") from None
-            stored = found
-        self.history = History((*self.history.records, Record(stored)))
-
-    def _update(self, writes: Writes, record: Record, provenance: Provenance | None = None, **info: str) -> None:
-        body = as_secret(with_info(without(record.release, "apply_method"), **info), {})
-        body = with_metadata(body, annotations=provenance.annotations()) if provenance else body
-        try:
-            # Unguarded, so that it can be repeated. The lock keeps other runs out.
-            stored = writes.patch(SECRETS, body, Patch(MERGE_PATCH, body), self._author)
-        except ApiError as error:
-            raise KubeplanError(f"{record.ref}, the release's record, could not be updated: {error}") from None
-        records = self.history.records
-        self.history = History(tuple(Record(stored) if each.ref == record.ref else each for each in records))
-
-    def _delete(self, writes: Writes, records: Sequence[Record]) -> None:
-        for record in records:
-            try:
-                writes.delete(SECRETS, record.ref, {})
-            except ApiError as error:
-                if not error.is_not_found:
-                    raise KubeplanError(f"{record.ref}, an old record, could not be deleted: {error}") from None
-            self.history = History(tuple(each for each in self.history.records if each.ref != record.ref))
+        storage.update(last, with_info(release, status=status, description=described), self._provenance)
 
 
-def _now() -> str:
-    return datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+def _let_helm_follow(storage: Storage) -> None:
+    """Helm 4 applies server-side if the revision that it leaves or goes back to says so, and then conflicts."""
+    for record in reversed(storage.history.records):
+        release: Json = {}
+        # An old record that is damaged stands in nobody's way.
+        with suppress(KubeplanError):
+            release = record.read()
+        if release.get("apply_method") == "ssa":
+            storage.update(record, release)
+        elif release.get(OWN_KEY):
+            # The run that wrote it has seen to those before it.
+            return

@@ -10,16 +10,18 @@ import json
 import os
 import re
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from .._cluster.answers import ApiError
 from .._cluster.client import Cluster
-from .._cluster.resources import Resource
+from .._cluster.resources import Resource, resources_of_crd
 from .._core.errors import KubeplanError
 from .._core.values import Json
+from .._manifests.documents import Document
+from .kube_version import KubeVersion
 
 _OBJECTS = re.compile(
     r"/(?:api|apis/(?P<group>[^/]+))/(?P<version>[^/]+)"
@@ -31,26 +33,36 @@ _NOT_FOUND = ApiError(404, {"reason": "NotFound", "message": "not found"})
 class ClusterView:
     """Answers helm's requests."""
 
-    def __init__(self, cluster: Cluster, kinds: Sequence[Resource]) -> None:
+    def __init__(self, cluster: Cluster, kinds: Sequence[Resource], kube_version: KubeVersion | None = None) -> None:
         self._cluster = cluster
+        self._kube_version = kube_version
         self._kinds: dict[str, dict[str, dict[str, Resource]]] = {}
         for kind in kinds:
             self._kinds.setdefault(kind.group, {}).setdefault(kind.version, {})[kind.plural] = kind
         # Both renders get the same answers, so that what differs between them is the chart's own doing.
         self._answers: dict[object, Any] = {}
         self.secrets_read: list[Json] = []
+        # Whether what the account may not read looks absent, where it would fail the render.
+        self.hides_refusals = False
+        self.was_refused = False
 
     def answer(self, target: str, accepted: str, blind: bool) -> Json:
         """A `blind` chart finds no object, as on an empty cluster."""
         address = urlsplit(target)
         if address.path in ("/api", "/apis"):
             return self._groups(address.path == "/api", "v2" if "v=v2;" in accepted else "v2beta1")
+        if address.path == "/version" and self._kube_version:
+            return self._kube_version.as_answer()
         if address.path == "/version":
             return self._once(address.path, lambda: self._cluster.read(address.path))
         found = _OBJECTS.fullmatch(address.path)
         kinds = found and self._kinds.get(found["group"] or "", {}).get(found["version"])
         if found and kinds and not found["plural"]:
-            entries = [{"name": k.plural, "kind": k.kind, "namespaced": k.namespaced} for k in kinds.values()]
+            entries = [
+                {"name": "/".join(filter(None, (kind.plural, part))), "kind": answered, "namespaced": kind.namespaced}
+                for kind in kinds.values()
+                for part, answered in [("", kind.kind), *_subresources(kind)]
+            ]
             return {"kind": "APIResourceList", "apiVersion": "v1", "resources": entries}
         if blind or not (found and kinds and found["plural"] in kinds):
             raise _NOT_FOUND
@@ -62,7 +74,11 @@ class ClusterView:
 
     def _once(self, question: object, read: Callable[[], Any]) -> Any:
         if question not in self._answers:
-            self._answers.setdefault(question, read())
+            try:
+                self._answers.setdefault(question, read())
+            except ApiError as error:
+                self.was_refused |= error.is_not_permitted
+                raise _NOT_FOUND if error.is_not_permitted and self.hides_refusals else error from None
         return self._answers[question]
 
     def _object(self, kind: Resource, namespace: str, name: str) -> Json:
@@ -87,6 +103,10 @@ class ClusterView:
                 "resource": kind.plural,
                 "responseKind": named,
                 "scope": "Namespaced" if kind.namespaced else "Cluster",
+                "subresources": [
+                    {"subresource": name, "responseKind": {**named, "kind": answered}}
+                    for name, answered in _subresources(kind)
+                ],
             }
 
         groups = [
@@ -100,6 +120,18 @@ class ClusterView:
             if core != bool(group)
         ]
         return {"kind": "APIGroupDiscoveryList", "apiVersion": f"apidiscovery.k8s.io/{form}", "items": groups}
+
+
+def view_of(
+    cluster: Cluster, crds: Sequence[Document], kube_version: KubeVersion | None, removed: Collection[str] = ()
+) -> ClusterView:
+    """The cluster once it has the chart's CRDs, and without the `removed` APIs, each as `apiVersion Kind`."""
+    kinds = [*cluster.discovery.resources(), *(kind for crd in crds for kind in resources_of_crd(crd.body))]
+    return ClusterView(cluster, [k for k in kinds if f"{k.api_version} {k.kind}" not in removed], kube_version)
+
+
+def _subresources(kind: Resource) -> list[tuple[str, str]]:
+    return [(name, answered) for name, _slash, answered in (each.partition("/") for each in kind.subresources)]
 
 
 @contextmanager

@@ -23,6 +23,7 @@ from .._sources.programs import Finished, memory_file, run_program
 from .assignments import IsSecret, without_values
 from .chart import Chart
 from .dependencies import check_local_dependencies
+from .kube_version import KubeVersion
 from .masking import scrub_helm_output
 from .program import Helm
 from .relay import ClusterView, relayed
@@ -69,6 +70,8 @@ class Renderer:
     vaulted_files: tuple[str, ...] = ()
     is_secret: IsSecret = lambda _path, _value: False
     occasion: Occasion | None = None
+    # In place of the cluster's own, for a preview.
+    kube_version: KubeVersion | None = None
     # What helm warned of, scrubbed.
     warnings: list[str] = field(default_factory=list)
 

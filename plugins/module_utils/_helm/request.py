@@ -27,5 +27,9 @@ class Request(NamedTuple):
     secret_texts: tuple[str, ...]
     reveal_secrets: bool
 
+    @property
+    def uninstalls(self) -> bool:
+        return not (self.renderer or self.revision)
+
     def __str__(self) -> str:
         return f"{self.namespace}/{self.name}"

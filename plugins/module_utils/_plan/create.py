@@ -13,12 +13,19 @@ from .._merge.targets import all_fields
 from .._model.manifest import Manifest
 from .._model.options import Mode
 from .._model.step import Action, Step, Verified
-from .._ownership.claims import Claims
+from .._ownership.claims import UNCLAIMED, Claims
 from .._ownership.marks import marked
 from .._ownership.owners import key_trees, new_entry
+from .._ownership.shapes import Shape
 from .context import Context
 from .verify.local_checks import check_locally
-from .verify.refusals import explain, unverified_warnings, waits_for_the_plan
+from .verify.refusals import (
+    explain,
+    is_missing_namespace,
+    missing_prerequisite,
+    unverified_warnings,
+    waits_for_the_plan,
+)
 
 # Where an object of a planned Namespace is dry-run instead. It exists on every cluster.
 _STAND_IN_NAMESPACE = "default"
@@ -45,6 +52,14 @@ def plan_create(context: Context, manifest: Manifest, name_is_taken: bool = Fals
     """`name_is_taken` by an object that will be gone by the time that this one is created."""
     body = new_object(context, manifest)
     step = Step(manifest, Action.CREATE, new_object=body)
+    if manifest.resource.is_unknown:
+        warning = (
+            f"{manifest.ref} cannot be checked yet: the cluster lacks its kind, which what runs before it must bring."
+        )
+        shown = manifest.with_unknowns(context.secrets.hide(manifest.body))
+        changes = tuple(diff({}, shown, UNCLAIMED, Shape(False, None)))
+        step = replace(step, verified=Verified.NONE, expected=body, warnings=(warning,))
+        return replace(step, fingerprint=shown, changes=changes)
     if context.awaits_namespace_or_crd(manifest):
         step = _checked_elsewhere(context, replace(step, depends_on_plan=True), body)
     elif not name_is_taken and _is_its_own_check(context):
@@ -95,6 +110,10 @@ def _dry_run(context: Context, step: Step, body: Json, name_is_taken: bool) -> S
         if error.status == 409 and not error.is_from_admission:
             raise
         depends = waits_for_the_plan(context, manifest, error)
+        if not depends and manifest.traits.follows_a_program and _lacks_another_object(manifest, error):
+            warning = f"{manifest.ref} was checked against its schema only, since a hook must first bring what it needs"
+            verified = check_locally(context, manifest, body)
+            return replace(step, depends_on_plan=True, verified=verified, warnings=(f"{warning}: {error.message}.",))
         if not (depends or error.is_dry_run_refused or (error.is_not_permitted and context.options.check_mode)):
             raise explain(context, manifest, error) from None
         verified, warnings = check_locally(context, manifest, body), unverified_warnings(manifest, error)
@@ -103,6 +122,10 @@ def _dry_run(context: Context, step: Step, body: Json, name_is_taken: bool) -> S
         # The dry run went by the CRD as it is, not as it will be.
         return replace(step, verified=check_locally(context, manifest, body))
     return step
+
+
+def _lacks_another_object(manifest: Manifest, error: ApiError) -> bool:
+    return is_missing_namespace(error) or missing_prerequisite(manifest, error) is not None
 
 
 def _checked_elsewhere(context: Context, step: Step, body: Json) -> Step:

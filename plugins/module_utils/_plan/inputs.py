@@ -55,6 +55,15 @@ def prepare(context: Context, documents: Sequence[Document]) -> tuple[list[Manif
         ):
             # Joined releases often repeat a Namespace, which kubernetes.core's merge lets pass.
             skipped.append(Skipped(position, prepared.ref, f"{prepared.ref} is listed twice."))
+        elif options.ownership.helm_release and (first := manifests.get(prepared.ref)):
+            # Helm 4 applies both, and the chart's user cannot remove one.
+            manifests[prepared.ref] = prepared
+            if first.body != prepared.body:
+                preparer.warnings.append(
+                    prepared.describe(f"it differs from the one in {first.origin.where()}, and wins.")
+                )
+            else:
+                preparer.warnings.append(prepared.describe(f"the chart has it in {first.origin.where()} too."))
         elif first := manifests.get(prepared.ref):
             twice = prepared.error(f"listed twice; the first is at {first.origin.where()}. Remove one.")
             skipped.append(Skipped(position, prepared.ref, error=twice))
@@ -152,6 +161,9 @@ class _Preparer:
             except UnknownKindError as error:
                 if self._options.state is not DesiredState.PRESENT and self._is_gone(*key):
                     return None
+                group, version = split_api_version(written or "")
+                if document.traits.hook and document.traits.follows_a_program and group not in BUILT_IN_GROUPS:
+                    return Resource(group, version, key[0], plural="", namespaced=True, verbs=())
                 self._refuse(document, [(("kind",), str(error))])
             except KubeplanError as error:
                 if not error.details.get("kind"):

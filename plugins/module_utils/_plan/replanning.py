@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from .._cluster.answers import ApiError
+from .._cluster.discovery import UnknownKindError
+from .._cluster.pacing import backoff
+from .._cluster.resources import Resource
 from .._cluster.writes import JSON_PATCH, Patch
 from .._core.errors import KubeplanError
 from .._core.objects import content, same_object
 from .._core.paths import Path
-from .._core.values import Json
+from .._core.values import Json, without
 from .._merge.diff import Touched, diff
 from .._merge.targets import reconcile
 from .._model.change import KNOWN_AFTER_APPLY
+from .._model.manifest import Manifest
 from .._model.step import Cause, Claim, Step
 from .._ownership.owners import in_current_version, is_ours, stored_entries
 from .context import Context
@@ -24,6 +30,7 @@ from .objects import plan_object, read_again
 from .planner import plan_departure
 from .verify.refusals import explain, is_missing_namespace, missing_prerequisite
 
+_MOST_REFRESHES = 10
 _NOT_SETTLED = re.compile("strict decoding error|field not declared in schema")
 
 
@@ -39,6 +46,25 @@ class MidRunPlanner:
         if pruned and fresh:
             return plan_departure(self._context, replace(step.manifest, body=fresh))
         return plan_object(self._context, step.manifest, fresh)
+
+    def plan_once_served(self, step: Step) -> Step:
+        """For a hook whose kind was unknown when the plan was made."""
+        resource = self._await_kind(step.manifest)
+        manifest, metadata = step.manifest, step.manifest.body["metadata"]
+        if not resource.namespaced:
+            body = {**manifest.body, "metadata": without(metadata, "namespace")}
+            manifest = replace(manifest, ref=manifest.ref._replace(namespace=""), body=body)
+        manifest = replace(manifest, resource=resource)
+        return plan_object(self._context, manifest, read_again(self._context, manifest))
+
+    def _await_kind(self, manifest: Manifest) -> Resource:
+        discovery = self._context.cluster.discovery
+        for attempt in range(_MOST_REFRESHES):
+            discovery.refresh(again=True)
+            with suppress(UnknownKindError):
+                return discovery.resolve(manifest.resource.kind, manifest.resource.api_version)
+            time.sleep(backoff(attempt, longest=1.0))
+        raise manifest.error("the cluster still lacks this kind. Check the spelling, or install its CRD first.")
 
     def read(self, step: Step) -> Json | None:
         return read_again(self._context, step.manifest)

@@ -20,7 +20,9 @@ class Finding(NamedTuple):
 
 def sides(step: Step) -> tuple[Json, Json]:
     """The object before and after the step, empty where there is none."""
-    before = None if step.action is Action.CREATE else step.live
+    hook = step.manifest.traits.hook
+    # A hook that was deleted after its last run does nothing new by coming back.
+    before = (hook and hook.previous) if step.action is Action.CREATE else step.live
     return before or {}, {} if step.action is Action.DELETE else step.expected or step.new_object or {}
 
 

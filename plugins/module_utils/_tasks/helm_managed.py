@@ -7,11 +7,13 @@ import shlex
 from dataclasses import replace
 from typing import Any
 
+from .._core.errors import KubeplanError
 from .._core.paths import Path
 from .._core.values import Json
 from .._helm.chart import unpack
 from .._helm.fetching import get_chart, update_repositories, without_logins
 from .._helm.job import ReleaseJob
+from .._helm.kube_version import KubeVersion
 from .._helm.program import Helm
 from .._helm.rendering import Renderer, Rendering
 from .._helm.request import Request
@@ -74,6 +76,8 @@ def release_job(params: Json, run: Run) -> ReleaseJob:
 def _request(params: Json, run: Run) -> Request:
     if params["update_repo_cache"]:
         update_repositories(Helm(params["binary_path"], run.environ, params.get("_working_folder")))
+    if params.get("kube_version") and not run.check_mode:
+        raise KubeplanError("kube_version is for previews only. Run with --check, or leave it out.")
     renders = params["release_state"] == "present" and params["revision"] is None
     renderer = renderer_of(params, run) if renders else None
     paths, texts = _vaulted_in_chart(params.get("_vaulted_in_chart") or {})
@@ -120,8 +124,15 @@ def renderer_of(params: Json, run: Run) -> Renderer:
         params["post_renderer"] or None,
         params["skip_crds"],
     )
-    chart, vaulted = get_chart(helm, source, sent), tuple(params.get("_vaulted_in_chart") or ())
-    return Renderer(helm, chart, values, how, checks_dependencies=params["dependency_update"], vaulted_files=vaulted)
+    return Renderer(
+        helm,
+        get_chart(helm, source, sent),
+        values,
+        how,
+        checks_dependencies=params["dependency_update"],
+        vaulted_files=tuple(params.get("_vaulted_in_chart") or ()),
+        kube_version=KubeVersion.parse(params["kube_version"]) if params.get("kube_version") else None,
+    )
 
 
 def _flags(params: Json, options: tuple[str, ...]) -> tuple[str, ...]:

@@ -73,6 +73,7 @@ HELM_SPEC: Json = {
     "plain_http": _OFF,
     "post_renderer": _TEXT,
     "skip_crds": _OFF,
+    "kube_version": _TEXT,
     "skip_schema_validation": _OFF,
     "validate": MANAGED_SPEC["validate"],
     "values_files": {**_TEXTS, "default": []},
