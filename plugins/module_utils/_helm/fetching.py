@@ -7,6 +7,7 @@ import json
 import os
 import re
 import tempfile
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -32,6 +33,7 @@ _EXACT_VERSION = re.compile(r"v?\d+\.\d+\.\d+(?:[-+][0-9A-Za-z.+-]+)?")
 _PINNED_REFERENCE = re.compile(rf"oci://.*(@sha256:[0-9a-f]{{64}}|:{_EXACT_VERSION.pattern})")
 _IN_NAMED_REPOSITORY = re.compile(r"[^./~][^/]*/[^/]+(?<!\.tgz)")
 _OWN_REPOSITORY = "kubeplan"
+_UPDATING = threading.Lock()
 
 
 class ChartSource(NamedTuple):
@@ -73,7 +75,9 @@ def archive_digest(archive: bytes) -> str:
 
 
 def update_repositories(helm: Helm) -> None:
-    done = helm.run(["repo", "update"])
+    """One at a time, since the units of a stack would write the same indexes."""
+    with _UPDATING:
+        done = helm.run(["repo", "update"])
     if done.status and "no repositories found" not in done.stderr:
         raise KubeplanError(f"update_repo_cache: {without_logins(done.complaint())}")
 
