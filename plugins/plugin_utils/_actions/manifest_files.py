@@ -36,7 +36,8 @@ def read_manifest_files(action: EngineAction, params: Json, environ: Mapping[str
     templates = params["template"]
     for entry in templates if isinstance(templates, list) else [] if templates is None else [templates]:
         try:
-            texts.append(render_template(entry, action.search_path(), action.loader, action.templar, action.variables))
+            scope = (action.search_path(), action.loader, action.templar, action.variables)
+            texts.append(render_template(entry, *scope, action.secrets))
         except KubeplanError as error:
             errors.append(error)
     return {**Texts(texts, errors).as_json(), "options": list(options)}

@@ -17,10 +17,11 @@ from ...module_utils._core.paths import printable
 from ...module_utils._core.values import Json, without
 from ...module_utils._manifests.documents import SourceText
 from ...module_utils._manifests.files import not_found
-from ...module_utils._sources.texts import is_blank
+from ...module_utils._sources.texts import TracedText, is_blank, wholly_sensitive
 from .._ansible.plain import plain
 from .._ansible.private_api import render
-from .files import read_text, search_folders
+from .files import is_vaulted, read_text, search_folders
+from .task_secrets import TaskSecrets
 
 _SETTINGS = (
     "newline_sequence",
@@ -32,7 +33,12 @@ _NEWLINES = {r"\n": "\n", r"\r": "\r", r"\r\n": "\r\n"}
 
 
 def render_template(
-    entry: Any, search_path: Sequence[str], loader: Any, templar: Any, variables: Mapping[str, Any]
+    entry: Any,
+    search_path: Sequence[str],
+    loader: Any,
+    templar: Any,
+    variables: Mapping[str, Any],
+    secrets: TaskSecrets,
 ) -> SourceText:
     settings = {"path": entry} if isinstance(entry, str) else entry
     if not (isinstance(settings, dict) and isinstance(settings.get("path"), str) and "\0" not in settings["path"]):
@@ -43,17 +49,24 @@ def render_template(
     if path is None:
         raise not_found("template", settings["path"], folders)
     known = _file_variables(settings["path"], path)
-    scope = {"searchpath": [os.path.dirname(path), *folders], "available_variables": {**known, **variables}}
-    source = read_text(path, loader)
+    source, overrides = read_text(path, loader), _overrides(settings)
+
+    def text_with(given: Mapping[str, Any]) -> str:
+        scope = {"searchpath": [os.path.dirname(path), *folders], "available_variables": {**known, **given}}
+        rendered = plain(render(templar, source, overrides, **scope))
+        return rendered if isinstance(rendered, str) else "" if rendered is None else json.dumps(rendered)
+
     try:
-        rendered = render(templar, source, _overrides(settings), **scope)
+        text = text_with(variables)
     except (AnsibleError, TemplateError) as error:
         raise KubeplanError(f"{printable(path)}: {error.message}") from None
-    text = plain(rendered)
-    text = text if isinstance(text, str) else "" if text is None else json.dumps(text)
     # A condition or a loop may leave nothing on purpose. Without one, it is an empty variable or a damaged file.
     on_purpose = is_blank(text) and re.search(r"\bend(if|for)\b", source)
-    return SourceText(f"{path} (rendered)", "# renders nothing" if on_purpose else text)
+    made = TracedText(f"{path} (rendered)", "# renders nothing" if on_purpose else text)
+    if is_vaulted(path):
+        return wholly_sensitive(made)
+    made.traces = secrets.in_template(source, text, text_with)
+    return made
 
 
 def _file_variables(name: str, path: str) -> Json:
