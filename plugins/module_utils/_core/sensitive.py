@@ -109,21 +109,17 @@ class Secrets:
         """Learns of what templates have made of secrets."""
         self.texts.follow(Trace(*trace) for trace in traces)
 
-    def mark_sensitive(self, ref: Ref, paths: Iterable[Path]) -> None:
-        """Has these paths hidden in every version of the object."""
-        self._marked[ref] = marked = (*self._marked.get(ref, ()), *paths)
-        self.texts.add_public(ref)
-        if marked:
-            self._marked_in_kind.setdefault(ref.kind, {}).update(dict.fromkeys(marked))
-
     def declare(self, ref: Ref, body: Json, encrypted: Iterable[Path] = (), all_known: bool = True) -> None:
         """Of an object of the input. Where it holds a secret, the live object's earlier one is hidden too.
 
-        Without `all_known` it may hold further secrets, as does a revision that Helm made.
+        The `encrypted` paths are hidden in every version. Without `all_known` the object may hold further secrets,
+        as does a revision that Helm made.
         """
-        self.mark_sensitive(ref, encrypted)
+        self._marked[ref] = marked = (*self._marked.get(ref, ()), *encrypted)
+        if marked:
+            self._marked_in_kind.setdefault(ref.kind, {}).update(dict.fromkeys(marked))
         self._declared.setdefault(ref, []).append((body, all_known))
-        self.texts.add_public((), (str(container.get("image")) for _path, container in containers_of(body)))
+        self.texts.add_public(ref, (str(container.get("image")) for _path, container in containers_of(body)))
         self.learn_from(body)
 
     def learn_from(self, obj: Json) -> None:
@@ -283,11 +279,8 @@ class Secrets:
             for key, item in value.items()
         }
 
-    def learn_and_hide(self, obj: Json) -> Json:
-        self.learn_from(obj)
-        return self.hide(obj)
-
     def learn_and_mask(self, obj: Json) -> Json:
+        """For an object that is only read, and shown by itself."""
         self.learn_from(obj)
         return self.mask(obj)
 

@@ -112,21 +112,6 @@ class ReleaseSecrets:
         return _can_be_secret(leaf) and any(text in s if len(text) > 3 else text == s for s in self._in_secrets)
 
 
-class Masker(ReleaseSecrets):
-    """For a caller that does not trace."""
-
-    def __init__(self, secrets: Secrets, sensitive_values: Sequence[Path], texts: Sequence[str]) -> None:
-        super().__init__(secrets, sensitive_values)
-        self._texts = texts
-        secrets.learn(list(texts))
-
-    def note_in(self, release: Json, texts: Iterable[str] = (), traces: Iterable[Trace] = ()) -> None:
-        super().note_in(release, [*self._texts, *texts], traces)
-
-    def short_secrets_in(self, _body: Json) -> tuple[Path, ...]:
-        return ()
-
-
 def scrub_helm_output(text: str, values: Values, earlier_values: list[Json | None], chart: Chart) -> str:
     """A render that failed does not tell which values are secret, so none is shown."""
     if not text:

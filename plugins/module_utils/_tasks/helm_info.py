@@ -33,5 +33,5 @@ def describe_release(params: Json, run: Run) -> Json:
         values, notes = masked(masker.hidden_values(release, values)), masker.scrub(notes)
         manifest, hooks = (list(map(secrets.mask, bodies)) for bodies in (manifest, hooks))
     notes = f"NOTES:\n{notes}\n" if notes else ""
-    status = {**status_row(release), "values": values}
+    status = {**status_row(release), "values": values, "release_values": values}
     return {**result, "status": {**status, "manifest": manifest, "hooks": hooks, "notes": notes}}

@@ -3,31 +3,25 @@
 from __future__ import annotations
 
 import copy
-import importlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from types import ModuleType, SimpleNamespace
+from contextlib import contextmanager
+from types import SimpleNamespace
 from typing import Any
 
 from ansible.parsing.mod_args import ModuleArgsParser
 from ansible.parsing.vault import VaultLib, VaultSecret
 from ansible.plugins.loader import lookup_loader
 
+try:
+    from ansible._internal._datatag._tags import Origin
+except ImportError:
+    # Before ansible-core 2.19.
+    Origin = None
+
 # These only read the controller's files and variables, so they can run again.
 _READ_FILES = {"config", "csvfile", "env", "file", "fileglob", "first_found", "ini", "template", "unvault"}
 _READ_VALUES = {"dict", "indexed_items", "items", "list", "nested", "sequence", "subelements", "together", "vars"}
 _HARMLESS_LOOKUPS = _READ_FILES | _READ_VALUES
-
-
-def _if_present(module: str) -> ModuleType | None:
-    with suppress(ImportError):
-        return importlib.import_module(module)
-    return None
-
-
-# From ansible-core 2.19, and from 2.22.
-_TAGS = _if_present("ansible._internal._datatag._tags")
-_SECRETS = _if_present("ansible.module_utils.secrets")
 
 
 def has_vault_password(loader: Any) -> bool:
@@ -41,8 +35,8 @@ def loaded_files(loader: Any) -> dict[str, Any]:
 
 def file_of(value: Any) -> str | None:
     """The file that Ansible has read a key or a value from, if it remembers."""
-    if _TAGS:
-        return getattr(_TAGS.Origin.get_tag(value), "path", None)
+    if Origin:
+        return getattr(Origin.get_tag(value), "path", None)
     return getattr(value, "_data_source", None)
 
 
@@ -54,11 +48,6 @@ def ciphertext_of(inline_value: Any) -> str:
 def cipher(key: bytes) -> Any:
     """Has `encrypt` and `decrypt`."""
     return VaultLib([("default", VaultSecret(key))])
-
-
-def masked_as_ansible_would(text: str, mask: str) -> str:
-    """From version 2.22, Ansible masks each secret that it has seen in all that it hands to a callback."""
-    return str(_SECRETS.mask_secrets(text, mask_placeholder=mask)) if _SECRETS else text
 
 
 def written_arguments(task: Any) -> list[Any]:

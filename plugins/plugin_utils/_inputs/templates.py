@@ -38,8 +38,9 @@ def render_template(
     loader: Any,
     templar: Any,
     variables: Mapping[str, Any],
-    secrets: TaskSecrets,
+    secrets: TaskSecrets | None = None,
 ) -> SourceText:
+    """Without `secrets`, none is followed through it: the text must then not be shown."""
     settings = {"path": entry} if isinstance(entry, str) else entry
     if not (isinstance(settings, dict) and isinstance(settings.get("path"), str) and "\0" not in settings["path"]):
         raise KubeplanError("template must be a path, a dict with path, or a list of those.")
@@ -65,7 +66,7 @@ def render_template(
     made = TracedText(f"{path} (rendered)", "# renders nothing" if on_purpose else text)
     if is_vaulted(path):
         return wholly_sensitive(made)
-    made.traces = secrets.in_template(source, text, text_with)
+    made.traces = secrets.in_template(source, text, text_with) if secrets else []
     return made
 
 

@@ -102,7 +102,7 @@ def test_an_annotation_that_may_embed_earlier_values_is_masked(text, is_masked):
 
 def test_marked_paths_are_masked_in_every_version_of_that_object_alone():
     secrets, wanted = Secrets(), obj("v1", "ConfigMap", "shop-web", {"labels": {"app": "shop-web"}}, data={"a": "1"})
-    secrets.mark_sensitive(ref_of(wanted), [("data", "a"), ("metadata",)])
+    secrets.declare(ref_of(wanted), wanted, [("data", "a"), ("metadata",)])
 
     assert secrets.learn_and_mask(wanted)["metadata"] == {"name": "shop-web", "labels": {"app": MASK}}
     assert secrets.learn_and_mask(config_map("shop-web", a="earlier", b="2"))["data"] == {"a": MASK, "b": "2"}
