@@ -11,10 +11,10 @@ from pathlib import Path
 
 from .binaries import cached_folder
 
-VERSION = "6.2.0"
+VERSION = "6.5.0"
 # The community package carries the collection, so that no Galaxy server is needed.
-ANSIBLE_PACKAGE = "ansible==12.3.0"
-ANSIBLE_PACKAGE_PYTHON = "3.11"
+ANSIBLE_PACKAGE = "ansible==14.2.0"
+ANSIBLE_PACKAGE_PYTHON = "3.12"
 
 # Read at import, before the tests move HOME away from pip's configuration.
 _USER_HOME = str(Path.home())

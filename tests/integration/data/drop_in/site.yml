@@ -1,5 +1,5 @@
 ---
-# Written for kubernetes.core, in the idioms that playbooks use. The tests change only the names, and add compat.
+# Written for kubernetes.core, in the idioms that playbooks use. The tests change only the collection's name.
 - hosts: localhost
   gather_facts: false
   module_defaults:

@@ -1,0 +1,16 @@
+"""Runs k8s_rollback in the controller's process where it can."""
+
+from __future__ import annotations
+
+from ..plugin_utils import _warm_start  # noqa: F401 - for its effect
+
+# isort: split
+from ..module_utils._tasks.drop_in_specs import ROLLBACK_SPEC
+from ..module_utils._tasks.patching import roll_back
+from ..plugin_utils._drop_in.actions import PlanningAction
+
+
+class ActionModule(PlanningAction):
+    module_name = "kubeplan.core.k8s_rollback"
+    argument_spec = ROLLBACK_SPEC
+    engine = roll_back

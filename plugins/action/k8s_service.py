@@ -1,0 +1,16 @@
+"""Runs k8s_service in the controller's process where it can."""
+
+from __future__ import annotations
+
+from ..plugin_utils import _warm_start  # noqa: F401 - for its effect
+
+# isort: split
+from ..module_utils._tasks.drop_in_specs import SERVICE_SPEC
+from ..module_utils._tasks.patching import manage_service
+from ..plugin_utils._drop_in.actions import ManifestAction
+
+
+class ActionModule(ManifestAction):
+    module_name = "kubeplan.core.k8s_service"
+    argument_spec = SERVICE_SPEC
+    engine = manage_service

@@ -1,0 +1,16 @@
+"""Runs k8s_taint in the controller's process where it can."""
+
+from __future__ import annotations
+
+from ..plugin_utils import _warm_start  # noqa: F401 - for its effect
+
+# isort: split
+from ..module_utils._tasks.drop_in_specs import TAINT_SPEC
+from ..module_utils._tasks.patching import taint
+from ..plugin_utils._drop_in.actions import PlanningAction
+
+
+class ActionModule(PlanningAction):
+    module_name = "kubeplan.core.k8s_taint"
+    argument_spec = TAINT_SPEC
+    engine = taint

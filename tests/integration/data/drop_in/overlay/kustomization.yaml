@@ -1,0 +1,6 @@
+---
+configMapGenerator:
+  - name: built
+    literals: [colour=green]
+generatorOptions:
+  disableNameSuffixHash: true
