@@ -154,7 +154,10 @@ class Bundle:
         self._closing = origin
         if applied.errors or any(outcome.error for outcome in applied.outcomes.values()):
             return
-        gone = _going(applied.plan)
+        # A stack leaves the removals undone if another of its units has failed.
+        gone = _going(applied.plan) - {
+            step.ref for step, outcome in applied.outcomes.items() if not outcome.took_effect
+        }
         own, *others = self._refs
         lasting = self._lasting(own, applied.plan, gone)
         self._closing = {**annotations_for(own, lasting), **origin} if lasting.kinds else None
