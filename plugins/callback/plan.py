@@ -166,4 +166,4 @@ def _essentials(outcome: Json, task: TaskRun) -> Json:
     kept["tolerated"] = [slot["error"].get("msg") for slot in slots if isinstance(slot.get("error"), dict)]
     kept["failed"] = bool(outcome.get("failed") or outcome.get("unreachable"))
     kept = plain(kept)
-    return {**kept, "plan": complete_plan(kept["plan"], task.host)} if kept.get("plan") else kept
+    return {**kept, "plan": complete_plan(kept["plan"])} if kept.get("plan") else kept

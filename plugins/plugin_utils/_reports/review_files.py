@@ -10,6 +10,7 @@ from pathlib import Path
 from ...module_utils._core.values import Json, digest
 from ...module_utils._report.reviewed import expected_report
 from .._ansible.private_api import run_folder
+from .._ansible.redaction import may_have_been, with_values_redacted, would_be_redacted
 
 
 def review_input(
@@ -36,21 +37,19 @@ def collect_complete_plans() -> None:
 
 
 def set_complete_plan_aside(result: Json, host: str) -> None:
-    if plan := result.pop("complete_plan", None):
-        with open(_path(result["plan"], host), "w", encoding="utf-8") as file:
-            file.write(json.dumps(plan))
+    """Also a plan that Ansible would spoil on its way to the callback."""
+    complete, plan = result.pop("complete_plan", None), result.get("plan")
+    if complete or (plan and os.path.isdir(_folder()) and would_be_redacted(plan)):
+        name = digest([host, plan])
+        Path(_folder(), name).write_text(json.dumps(with_values_redacted(complete or plan)), encoding="utf-8")
+        result["plan"] = {**result["plan"], "set_aside": name}
 
 
-def complete_plan(plan: Json, host: str) -> Json:
-    if not (plan.get("shortened") and os.path.exists(_path(plan, host))):
-        return plan
-    with open(_path(plan, host), encoding="utf-8") as file:
-        return dict(json.load(file))
+def complete_plan(plan: Json) -> Json:
+    names = os.listdir(_folder()) if "set_aside" in plan and os.path.isdir(_folder()) else ()
+    name = next((name for name in names if may_have_been(name, plan["set_aside"])), None)
+    return dict(json.loads(Path(_folder(), name).read_text(encoding="utf-8"))) if name else plan
 
 
 def _folder() -> str:
     return os.path.join(run_folder(), "kubeplan.plans")
-
-
-def _path(plan: Json, host: str) -> str:
-    return os.path.join(_folder(), digest([host, plan]))
