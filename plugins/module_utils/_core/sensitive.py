@@ -240,7 +240,7 @@ class Secrets:
                 if inner in passed_over:
                     continue
                 field = field_name(container, position) if is_map else name
-                is_secret = under_secret_key or (is_map and self.texts.is_key(position))
+                is_secret = under_secret_key or (is_map and self.texts.is_key(str(position)))
                 if isinstance(item, (dict, list)):
                     yield from visit(item, inner, field, is_secret)
                 elif shown := MASK if is_secret else self.texts.shown(field, item):

@@ -29,20 +29,20 @@ _SHORTEST_BY_VALUE = 4
 class SecretVariables:
     def __init__(self, variables: Mapping[str, Any], vault: Vault) -> None:
         self._variables = variables
-        self._vault = vault
+        self._vaulted = vault
 
     def for_templates(self, texts: list[str]) -> dict[str, Any] | None:
         """The variables with stand-ins; None if these templates can reach no secret."""
         words, reads_a_store = self._reached(texts)
         if not words & _READS_ANYTHING:
             names = [name for name in words if name in self._variables]
-        elif self._vault.is_open:
+        elif self._vaulted.is_open:
             names = list(self._variables)
         else:
             names = [name for name in self._variables if name in words or self._says_so(name)]
         given = {name: self._variables[name] for name in names}
         others = {name: other for name, value in given.items() if (other := self._other(name, value)) is not value}
-        if others or reads_a_store or (self._vault.is_open and words & (_READS_A_VAULT | _READS_ANYTHING)):
+        if others or reads_a_store or (self._vaulted.is_open and words & (_READS_A_VAULT | _READS_ANYTHING)):
             return {**self._variables, **others}
         return None
 
@@ -50,17 +50,17 @@ class SecretVariables:
         """The value itself if it holds no secret."""
         if isinstance(value, (dict, list)):
             return self._container(value, name, depth) if depth < MAX_DEPTH else value
-        if not self._vault.is_open:
+        if not self._vaulted.is_open:
             return value
         if is_vault_value(value):
-            text = self._vault.plain_text(value)
+            text = self._vaulted.plain_text(value)
             return value if text is None else _inert(stand_in(text))
         if not isinstance(value, (str, int, float)) or isinstance(value, bool):
             return value
-        if (name, value) in self._vault.named_values or value in self._texts:
+        if (name, value) in self._vaulted.named_values or value in self._texts:
             return _inert(stand_in(plain(value)))
         # As set_fact and register leave it.
-        copies = [text for text in self._vault.telling_texts if text in value] if isinstance(value, str) else []
+        copies = [text for text in self._vaulted.telling_texts if text in value] if isinstance(value, str) else []
         for text in copies:
             value = _inert(plain(value).replace(text, stand_in(text)))
         return value
@@ -87,7 +87,7 @@ class SecretVariables:
 
     @cached_property
     def _texts(self) -> set[str]:
-        texts = (value for _name, value in self._vault.named_values if isinstance(value, str))
+        texts = (value for _name, value in self._vaulted.named_values if isinstance(value, str))
         return {text for text in texts if len(text) >= _SHORTEST_BY_VALUE}
 
     def _reached(self, texts: list[str]) -> tuple[set[str], bool]:

@@ -25,17 +25,17 @@ Render = Callable[[Mapping[str, Any]], Any]
 
 class TaskSecrets:
     def __init__(self, task: Any, loader: Any, templar: Any, variables: Mapping[str, Any]) -> None:
-        self._task = task
-        self._templar = templar
+        self._arguments = task.args
+        self._jinja = templar
         self._variables = variables
         self._written = written_arguments(task)
-        self._vault = Vault(loader, variables, self._written)
-        self._secret_variables = SecretVariables(variables, self._vault)
+        self._vaulted = Vault(loader, variables, self._written)
+        self._secret_variables = SecretVariables(variables, self._vaulted)
 
     def within(self, params: Json) -> Json:
         """For `Secrets.learn_from_controller`. Another host is told only of those that the task sends it anyway."""
         index = Index()
-        for text in self._vault.telling_texts:
+        for text in self._vaulted.telling_texts:
             index.add(text, spellings_of(text))
         values = {value for _spelling, value in index.found_in(canonical(params))} if index else set()
         return {"values": sorted(values), "traces": list(map(list, self._in_arguments))}
@@ -62,12 +62,12 @@ class TaskSecrets:
     @cached_property
     def _for_messages(self) -> Secrets:
         secrets = Secrets()
-        secrets.learn_from_controller({"values": self._vault.telling_texts, "traces": self._in_arguments})
+        secrets.learn_from_controller({"values": self._vaulted.telling_texts, "traces": self._in_arguments})
         return secrets
 
     @cached_property
     def _in_arguments(self) -> list[Trace]:
-        actual = self._task.args
+        actual = self._arguments
         found = (trace for written in self._written for trace in self._follow(written, actual, ""))
         return list(dict.fromkeys(found))
 
@@ -77,15 +77,15 @@ class TaskSecrets:
             for option in (option for option in written if option in actual):
                 yield from self._follow(written[option], actual[option], option)
             return
-        replaced = self._secret_variables.with_stand_ins(written, name) if self._vault.is_open else written
+        replaced = self._secret_variables.with_stand_ins(written, name) if self._vaulted.is_open else written
         variables = self._secret_variables.for_templates(templates_in(written))
         if variables is None and replaced is written:
             return
         actual = plain(actual)
-        other = _harmlessly(partial(evaluate, self._templar, replaced), variables or self._variables, True)
+        other = _harmlessly(partial(evaluate, self._jinja, replaced), variables or self._variables, True)
         if other is not ABSENT:
             control = (
-                actual if other == actual else _harmlessly(partial(evaluate, self._templar, written), self._variables)
+                actual if other == actual else _harmlessly(partial(evaluate, self._jinja, written), self._variables)
             )
             yield from _differences(actual, control, other, name)
         elif members := _paired(written, actual, name):

@@ -36,7 +36,7 @@ class Vault:
     """Nothing is read before it is asked for, and nothing at all in a run without a vault password."""
 
     def __init__(self, loader: Any, variables: Mapping[str, Any], written: Any) -> None:
-        self._loader = loader
+        self._data_loader = loader
         self._variables = variables
         self._written = written
         self.is_open = has_vault_password(loader)
@@ -65,7 +65,7 @@ class Vault:
     def _leaves(self) -> list[tuple[str, Any]]:
         own = {name: value for name, value in self._variables.items() if name not in _COPIES_OF_VARIABLES}
         # A template can take another host's variable, whose file Ansible has then read.
-        files = [content for content in loaded_files(self._loader).values() if isinstance(content, dict)]
+        files = [content for content in loaded_files(self._data_loader).values() if isinstance(content, dict)]
         return list(leaves([own, self._written, files]))
 
     @cached_property
@@ -85,12 +85,14 @@ class Vault:
 
     def _opened(self, inline_value: Any) -> str | None:
         with suppress(AnsibleError):
-            return decrypt_vault(self._loader, ciphertext_of(inline_value).encode()).decode(errors="replace")
+            return decrypt_vault(self._data_loader, ciphertext_of(inline_value).encode()).decode(errors="replace")
         return None
 
     def _vaulted_files(self) -> Iterator[Any]:
         """The content of each. Ansible keeps most files, and of the others tells where their values came from."""
-        loaded = {path: content for path, content in loaded_files(self._loader).items() if isinstance(content, dict)}
+        loaded = {
+            path: content for path, content in loaded_files(self._data_loader).items() if isinstance(content, dict)
+        }
         origins = {file_of(each) for pair in self._leaves for each in pair}
         inventories = self._variables.get("ansible_inventory_sources") or ()
         paths = {*loaded, *origins, *inventories, self._variables.get("inventory_file")}
@@ -99,9 +101,9 @@ class Vault:
                 yield loaded[path] if path in loaded else self._content(path)
 
     def _content(self, path: str) -> Any:
-        text = decrypt_vault(self._loader, Path(path).read_bytes()).decode(errors="replace")
+        text = decrypt_vault(self._data_loader, Path(path).read_bytes()).decode(errors="replace")
         with suppress(AnsibleError):
-            if not isinstance(content := self._loader.load(text, show_content=False), str):
+            if not isinstance(content := self._data_loader.load(text, show_content=False), str):
                 # A list is a file of tasks.
                 return content if isinstance(content, dict) else None
         return [{name: "".join(value)} for name, *value in _INI_ASSIGNMENT.findall(text)]

@@ -7,11 +7,15 @@ from pathlib import Path
 
 import pytest
 
+from ansible_collections.kubeplan.core.plugins.module_utils._core.objects import ref_of
 from ansible_collections.kubeplan.core.plugins.module_utils._core.paths import format_path
+from ansible_collections.kubeplan.core.plugins.module_utils._core.sensitive import MASK, Secrets
 from ansible_collections.kubeplan.core.plugins.module_utils._sources.files import Files, Machine
 from ansible_collections.kubeplan.core.plugins.module_utils._sources.mirror import mirror
 from ansible_collections.kubeplan.core.plugins.module_utils._sources.source import Input
-from support.programs import folder_of
+from support.charts import repository as chart_repository
+from support.charts import write_chart
+from support.programs import HELM_VERSIONS, folder_of, helm_folder
 from support.samples import config_map, secret
 from support.sealing import Repository
 
@@ -133,3 +137,85 @@ def test_src_and_kustomize_each_point_to_the_other(repository, name):
 
     repository.write(f"prod/{name}", {"apiVersion": "kustomize.toolkit.fluxcd.io/v1", "kind": "Kustomization"})
     assert len(read(repository, option="src").documents) == 2
+
+
+def shown(found):
+    """The input as a plan would show it, by name."""
+    assert not found.errors
+    secrets = Secrets()
+    secrets.follow(found.traces)
+    for document in found.documents:
+        secrets.declare(ref_of(document.body), document.body, document.traits.sensitive)
+    return {document.body["metadata"]["name"]: secrets.mask(document.body) for document in found.documents}
+
+
+def test_a_piece_that_a_replacement_cuts_out_of_a_secret_is_sensitive(repository):
+    repository.write("prod/db.yaml", secret(url=f"shop:{PASSWORD}"), "^stringData$")
+    repository.write("prod/settings.yaml", config_map(word="x", colour="red"))
+    source = {"kind": "Secret", "fieldPath": "stringData.url", "options": {"delimiter": ":", "index": 1}}
+    replacement = {"source": source, "targets": [{"select": {"kind": "ConfigMap"}, "fieldPaths": ["data.word"]}]}
+    repository.write(
+        "prod/kustomization.yaml", {"resources": ["db.yaml", "settings.yaml"], "replacements": [replacement]}
+    )
+
+    assert shown(read(repository))["settings"]["data"] == {"word": MASK, "colour": "red"}
+
+
+@pytest.mark.parametrize("version", HELM_VERSIONS)
+@pytest.mark.parametrize("remote", [False, True], ids=["local", "remote"])
+def test_charts_are_rendered_with_encrypted_values_and_leave_nothing_behind(repository, tmp_path, remote, version):
+    settings = config_map(word="{{ .Values.word | upper }}", colour="{{ .Values.colour }}")
+    chart = write_chart((tmp_path if remote else repository.folder / "prod/charts") / "shop", settings)
+    repository.write("prod/values.yaml", {"word": PASSWORD, "colour": "red"}, "^word$")
+    helm, served = helm_folder(version) / "helm", tmp_path / "served"
+    with chart_repository(served) as (url, _asked):
+        for words in (["package", chart, "-d", served], ["repo", "index", served]):
+            subprocess.run([helm, *words], check=True, capture_output=True, env={"KUBECONFIG": "/dev/null"})
+        entry = {"name": "shop", "valuesFile": "values.yaml", **({"repo": url, "version": "1.0.0"} if remote else {})}
+        repository.write("prod/kustomization.yaml", {"helmCharts": [entry]})
+        before = sorted(repository.folder.rglob("*"))
+
+        found = read(repository, PATH=f"{helm.parent}:{repository.environ['PATH']}")
+
+    assert found.documents[0].body["data"]["word"] == PASSWORD.upper()
+    assert shown(found)["settings"]["data"] == {"word": MASK, "colour": "red"}
+    assert sorted(repository.folder.rglob("*")) == before
+    without_helm = f"{folder_of('kustomize')}:{folder_of('sops')}"
+    assert "helm is needed to render" in str(read(repository, PATH=without_helm).errors[0])
+
+
+def test_a_folder_of_plugins_names_files_of_the_kustomization_that_uses_it(repository):
+    plugin = {"apiVersion": "builtin", "kind": "PatchTransformer", "metadata": {"name": "p"}, "path": "patch.yaml"}
+    repository.write("shared/plugin.yaml", plugin)
+    repository.write("shared/kustomization.yaml", {"resources": ["plugin.yaml"]})
+    repository.write("prod/patch.yaml", config_map(word=PASSWORD), "^word$")
+    repository.write("prod/settings.yaml", config_map(colour="red"))
+    repository.write("prod/kustomization.yaml", {"resources": ["settings.yaml"], "transformers": ["../shared"]})
+
+    assert shown(read(repository))["settings"]["data"] == {"word": MASK, "colour": "red"}
+
+
+@pytest.mark.parametrize("option", ["src", "kustomize"])
+def test_a_file_that_sops_took_as_one_value_is_sensitive_throughout(repository, option):
+    repository.write("prod/settings.enc", config_map(word=PASSWORD, pin="47"), ".")
+    repository.write("prod/kustomization.yaml", {"resources": ["settings.enc"]})
+
+    found = read(repository, "prod/settings.enc" if option == "src" else "prod", option)
+
+    assert shown(found)["settings"]["data"] == {"word": MASK, "pin": MASK}
+
+
+@pytest.mark.parametrize("key", ["envs", "files"])
+def test_a_generator_s_blank_file_prunes_nothing_and_empties_no_secret(repository, key):
+    blank = repository.write("prod/db.env", "\n")
+    repository.write("prod/kustomization.yaml", {"configMapGenerator": [{"name": "db", key: ["db.env"]}]})
+    assert read(repository).blank == (str(blank),)
+
+    repository.write("prod/kustomization.yaml", {"secretGenerator": [{"name": "db", key: ["db.env"]}]})
+    assert "would empty a Secret" in str(read(repository).errors[0])
+
+
+def test_a_file_s_last_line_is_ended_as_kubectl_ends_it(repository):
+    repository.write("a.yaml", "kind: ConfigMap\ndata:\n  users: |\n    ann")
+
+    assert read(repository, "a.yaml", "src").documents[0].body["data"] == {"users": "ann\n"}
