@@ -18,6 +18,7 @@ from .._core.objects import (
 )
 from .._core.paths import ANY, format_path
 from .._core.values import ABSENT, Json, without
+from .._ownership.holds import HOLD_PATH, HOLD_UNTIL_PATH
 from .._schema.defaults import without_defaults
 from .._schema.marks import Path
 from .._schema.resolve import subschema
@@ -27,6 +28,9 @@ _RBAC = "rbac.authorization.k8s.io"
 _BOOKKEEPING: list[Path] = [
     *(("metadata", name) for name in (*SERVER_METADATA, "generateName", "ownerReferences")),
     *(("metadata", "annotations", name) for name in (LAST_APPLIED, MANAGED_BY, *COUNTER_ANNOTATIONS)),
+    # In a manifest, a hold would keep every later change to that manifest from being applied.
+    HOLD_PATH,
+    HOLD_UNTIL_PATH,
     ("metadata", "labels", PART_OF),
     ("spec", "template", "metadata", "annotations", "kubectl.kubernetes.io/restartedAt"),
 ]
