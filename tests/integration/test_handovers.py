@@ -2,8 +2,9 @@
 
 import pytest
 
+from support import proxy
 from support.charts import Release, kept
-from support.samples import config_map, obj, service
+from support.samples import config_map, deployment, obj, service
 
 PRUNING = {"bundle": "shop", "prune": True}
 
@@ -89,7 +90,7 @@ def test_the_default_priority_class_moves_in_one_input(shop):
         shop.run(definition=classes(), state="absent")
 
 
-def test_a_node_port_moves_in_one_input(shop):
+def test_a_node_port_moves_in_one_input_and_back_in_a_rollback(shop, gate):
     def services(holder, port):
         return [
             service(name, **({"type": "NodePort", "ports": [{"port": 80, "nodePort": port}]} if name == holder else {}))
@@ -98,7 +99,10 @@ def test_a_node_port_moves_in_one_input(shop):
 
     shop.run(definition=services("b", None))
     port = shop.get(service("b"))["spec"]["ports"][0]["nodePort"]
+    gate.on(lambda request: request.is_write and "deployments" in request.path, proxy.answer(403))
 
+    assert shop.run(definition=[*services("a", port), deployment()], on_failure="rollback", fails=True)["rolled_back"]
+    assert shop.get(service("b"))["spec"]["ports"][0]["nodePort"] == port
     shop.converge(definition=services("a", port), concurrency=1)
 
     assert shop.get(service("a"))["spec"]["ports"][0]["nodePort"] == port

@@ -4,8 +4,13 @@ import sys
 
 import pytest
 
+from ansible_collections.kubeplan.core.plugins.module_utils._tasks.managed import manage
+from ansible_collections.kubeplan.core.plugins.module_utils._tasks.specs import MANAGED_SPEC
+from ansible_collections.kubeplan.core.plugins.plugin_utils._actions.arguments import validated
+from ansible_collections.kubeplan.core.plugins.plugin_utils._actions.look_ahead import declared_later
+from support.charts import Release
 from support.playbooks import Playbooks, managed
-from support.samples import config_map
+from support.samples import config_map, service
 
 MOVING = ["inline", "from-file", "rendered", "item-1", "item-2", "by-name", "in-role", "next-play"]
 LEAVING = ["turned-off", "elsewhere", "in-rescue", "piped", "dropped"]
@@ -54,3 +59,39 @@ def test_what_a_later_task_declares_keeps_its_uid(shop, tmp_path, as_module):
     assert {name: shop.get(config_map(name))["metadata"]["uid"] for name in MOVING} == uids
     assert (tmp_path / "runs").read_text() == "ran\n"
     assert not shop.preview(definition=config_map("stays"), bundle="old", prune=True)["changed"]
+
+
+def test_a_release_looks_ahead_by_its_own_defaults_and_aliases(shop, tmp_path):
+    ansible, release = Playbooks(shop.plane, tmp_path), Release(shop, tmp_path)
+    release.chart(config_map(), config_map("moving"), config_map("dropped"), service())
+    release.run()
+    release.chart(config_map())
+    kubeconfig, place = str(shop.plane.kubeconfig()), {"namespace": shop.namespace}
+    tasks = [
+        {"name": "losing", "kubeplan.core.helm": release.options(), "environment": release.variables},
+        {"kubeplan.core.k8s": {"definition": config_map("moving"), **place}},
+        {"kubeplan.core.k8s_service": {"name": "web", "ports": [{"port": 80}], **place}},
+    ]
+    defaults = {
+        "kubeplan.core.helm": {"kubeconfig_path": kubeconfig},
+        "group/kubeplan.core.k8s": {"kubeconfig": kubeconfig},
+    }
+
+    played = ansible.play(tasks, module_defaults=defaults, check_mode=True)
+
+    expected = {"ConfigMap moving": "update", "Service web": "update", "ConfigMap dropped": "delete"}
+    assert played["losing"].actions == expected
+
+
+def test_nothing_is_pruned_if_the_rest_of_the_run_cannot_be_read(shop):
+    """No worker of Ansible's runs this test, so the look-ahead finds none of the state that it reads."""
+    shop.run(definition=[config_map(), service()], bundle="shop")
+    options = {"definition": config_map(), "bundle": "shop", "prune": True, "namespace": shop.namespace}
+
+    def task(params, run):
+        run.declared_later = declared_later(None)
+        return manage(params, run)
+
+    result = shop.perform(task, validated(options, MANAGED_SPEC, "k8s_managed"), False)
+
+    assert (result["changed"], "could not be read" in result["warnings"][0]) == (False, True)

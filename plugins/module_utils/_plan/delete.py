@@ -44,8 +44,7 @@ def _objected(context: Context, manifest: Manifest, live: Json, cause: Cause, ob
         return plan_disown(context, manifest, live, objection.reason)
     if objection.answer is Answer.HOLD:
         return replace(held_step(manifest, live, f"{objection.reason}; it would be deleted"), spared=True)
-    has_left = cause is Cause.PRUNE and context.options.state is DesiredState.PRESENT
-    why = "is not in the input, but is kept" if has_left else "is kept"
+    why = "is not in the input, but is kept" if _has_left_the_input(context, cause) else "is kept"
     warnings = (f"{manifest.ref} {why}: {objection.reason}",) if objection.reason else ()
     return Step(manifest, live=live, expected=live, warnings=warnings, spared=bool(warnings) and not is_kept(live))
 
@@ -85,7 +84,7 @@ def ask_gate_to_replace(context: Context, manifest: Manifest, live: Json, orphan
 
 def _candidate(context: Context, manifest: Manifest, live: Json, cause: Cause) -> Candidate:
     ref, membership = manifest.ref, context.membership
-    looks_ahead = cause is Cause.PRUNE and context.options.state is DesiredState.PRESENT
+    looks_ahead = _has_left_the_input(context, cause)
     return Candidate(
         ref,
         live,
@@ -101,10 +100,15 @@ def _candidate(context: Context, manifest: Manifest, live: Json, cause: Cause) -
     )
 
 
+def _has_left_the_input(context: Context, cause: Cause) -> bool:
+    """As opposed to going with its whole bundle or release."""
+    return cause is Cause.PRUNE and context.options.state is DesiredState.PRESENT
+
+
 def _with_dependents(context: Context, candidate: Candidate, resource: Resource, orphans: bool) -> Candidate:
     found = context.dependents.dependents_of(resource, candidate.live, orphans)
     dependents = tuple(filter(None, (_after_the_plan(context, obj) for obj in found.objects)))
-    refs = map(ref_of, dependents if candidate.cause is Cause.PRUNE else ())
+    refs = map(ref_of, dependents if _has_left_the_input(context, candidate.cause) else ())
     declared = tuple(ref for ref in refs if _is_declared_elsewhere(context, ref))
     return replace(candidate, dependents=dependents, unlisted=found.unlisted, held=found.held, declared_inside=declared)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from .._core.errors import KubeplanError
-from .._core.values import Json
+from .._core.values import Json, dig
 from .._model.change import Change
 from .._model.manifest import Manifest
 from .._model.options import DesiredState
@@ -33,8 +33,8 @@ def held_step(manifest: Manifest, live: Json, reason: str, withheld: Iterable[Ch
 
 
 def changes_the_hold(context: Context, step: Step) -> bool:
-    """Whether the task means to lift or extend it, as opposed to clearing away what a person added."""
+    """Whether the task means to set, extend or lift it, as opposed to clearing away what a person added."""
     changed = {change.path for change in step.changes}.intersection(_ANNOTATIONS)
     if context.options.state is DesiredState.PATCHED:
-        return bool(changed)
+        return bool(changed) or dig(step.manifest.body, *HOLD_PATH) is not None
     return HOLD_PATH in changed and holds_mark(step.live or {}, HOLD_PATH, context.options.ownership.field_manager)

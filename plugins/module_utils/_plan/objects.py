@@ -37,11 +37,25 @@ from .verify.refusals import explain
 def plan_object(context: Context, manifest: Manifest, stored: Json | None) -> Step:
     try:
         warnings = check_on_request(context, manifest) if context.options.input.validation else []
+        warnings += _expiry_warnings(context, manifest)
         step = despite_races(context, manifest, partial(_plan, context, manifest), stored)
     except KubeplanError as error:
         error.details["exists"] = stored is not None
         raise
     return replace(step, warnings=(*step.warnings, *warnings)) if warnings else step
+
+
+def _expiry_warnings(context: Context, manifest: Manifest) -> list[str]:
+    """The finished Job is all that says that a step is done. A release has its record for that."""
+    path, options = ("spec", "ttlSecondsAfterFinished"), context.options
+    if (
+        not manifest.is_job_step
+        or dig(manifest.body, *path) is None
+        or options.lets_go
+        or options.ownership.helm_release
+    ):
+        return []
+    return [manifest.describe("once the Job has expired, the next run starts it again. Remove this field.", path)]
 
 
 def despite_races(context: Context, manifest: Manifest, plan: Callable[[Json | None], Step], live: Json | None) -> Step:

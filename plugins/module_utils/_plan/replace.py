@@ -44,7 +44,7 @@ def plan_replace(
     is_stateful = manifest.ref.group_kind == STATEFUL_SET
     unfollowed = changes_beyond_growth(live, target, intended) if is_stateful else []
     if is_stateful and fields == [TEMPLATES_PATH] and not unfollowed:
-        if options.deletion.on_immutable == "fail":
+        if options.deletion.on_immutable not in ("replace", "replace_with_data_loss"):
             raise refusal("Set on_immutable: replace to grow its claims and swap the StatefulSet. Its Pods stay.")
         try:
             return _swap(context, step, target)

@@ -41,6 +41,7 @@ from ..crds import loss_under
 from ..create import described
 from ..delete import ask_gate, plan_delete, with_deletion
 from ..objects import despite_races, read_again
+from ..verify.dependencies import is_taken, may_consult_others
 from ..verify.probes import refusal_as_new
 from ..verify.refusals import explain
 from .restarts import CONFIGURATION_KINDS, used_by
@@ -149,16 +150,25 @@ class Rollback:
         patch = patch_to(owners.content, target)
         if not patch.body:
             return Step(step.manifest, warnings=left)
+        takes_back = False
         try:
             answer = context.cluster.dry_run.patch(resource, now, patch, context.options.author._replace(strict=False))
         except ApiError as error:
-            if not error.is_dry_run_refused:
+            takes_back = self._takes_back_a_value(step, error)
+            if not (takes_back or error.is_dry_run_refused):
                 raise
             answer = target
         changes = diff(context.shown(resource, now), context.shown(resource, answer), claims, owners.shape)
         entries = reverted_entries(context.options.writer, *map(stored_entries, (before, written, now)))
         undoing = Step(step.manifest, Action.UPDATE, live=now, expected=answer, changes=tuple(changes), warnings=left)
-        return replace(undoing, patch=patch, claim=Claim({}, entries=entries) if entries else None)
+        claim = Claim({}, entries=entries) if entries else None
+        return replace(undoing, patch=patch, claim=claim, depends_on_plan=takes_back, goes_last=takes_back)
+
+    def _takes_back_a_value(self, step: Step, error: ApiError) -> bool:
+        """The object that it gave the value to still has it, until that is put back too."""
+        takers = (other for other, _outcome in self._tried.values() if other.goes_last and other is not step)
+        is_refused = may_consult_others(error) or is_taken(error)
+        return is_refused and any(taker.ref.group_kind == step.ref.group_kind for taker in takers)
 
     def _objection_to_scaling(self, now: Json, target: Json) -> str:
         if not deletes_claims(now, target):

@@ -112,6 +112,8 @@ def test_in_use(cause, used, expected):
         ({"labels": {PART_OF: "other"}}, SPARE),
         ({"labels": {"applyset.kubernetes.io/id": "other"}}, SPARE),
         ({"annotations": {"meta.helm.sh/release-name": "other"}}, SPARE),
+        ({"labels": {"owner": "helm", "status": "deployed"}}, SPARE),
+        ({"labels": {"owner": "helm", "status": "uninstalled"}}, None),
         ({"labels": {PART_OF: "other"}, "ownerReferences": [{"uid": "1"}]}, None),
     ],
 )
