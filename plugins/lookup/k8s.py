@@ -101,7 +101,6 @@ class LookupModule(EngineLookup):
             if options["cluster_info"]:
                 return [list(dict.fromkeys(each.group for each in cluster.discovery.resources() if each.group))]
             kind, api_version, namespace, name = self._named(options)
-            cluster.discovery.refresh()
             resource = cluster.discovery.resolve_option(kind, api_version)
             if name:
                 found = cluster.get(resource, namespace or cluster.settings.namespace, name)

@@ -18,6 +18,9 @@ options:
     description: The node's name.
     type: str
     required: true
+  namespace:
+    description: It has no effect, and is accepted so that it can stand in C(module_defaults) for the whole group.
+    type: str
   state:
     description: Whether the taints are to be on the node.
     type: str

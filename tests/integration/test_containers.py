@@ -6,9 +6,11 @@ import socket
 
 import pytest
 
+from support import nodes as stand_in
 from support.drop_in import Module
 from support.nodes import Nodes
 from support.samples import config_map, deployment, obj, pod_template
+from support.tunnels import Tunnel
 from support.workshop import Workshop, eventually
 
 PASSWORD = "plum-ferry-7731-oak"
@@ -149,8 +151,6 @@ def test_the_account_needs_the_right_to_exec_and_no_other(shop, execute):
 @pytest.fixture
 def broken_streams(nodes, monkeypatch):
     """The node hangs up on `cat` after its first bytes."""
-    from support import nodes as stand_in  # noqa: PLC0415
-
     whole = stand_in._run
 
     def cut(command, folder, connection):
@@ -222,6 +222,28 @@ def test_a_copy_to_an_existing_folder_goes_inside_it(copy, tmp_path, state, name
     copy.converge(state=state, **dict(zip(paths, (source / name, target))))
 
     assert read(target) == {expected: b"1", "other": b"2"}
+
+
+@pytest.mark.parametrize("state", ["to_pod", "from_pod"])
+def test_a_file_goes_into_a_new_folder_that_ends_with_a_slash(copy, tmp_path, state):
+    source = write(tmp_path / "source", {"hosts": b"1"})
+    paths = ("local_path", "remote_path") if state == "to_pod" else ("remote_path", "local_path")
+
+    copy.converge(state=state, **dict(zip(paths, (source / "hosts", f"{tmp_path}/new/"))))
+
+    assert read(tmp_path / "new") == {"hosts": b"1"}
+
+
+@pytest.mark.parametrize("scheme", ["http", "https", "socks5"])
+def test_streams_go_through_each_kind_of_proxy(shop, copy, inside, tmp_path, scheme):
+    source = write(tmp_path / "source", {"binary": AWKWARD["binary"]})
+    with Tunnel(shop.plane, scheme) as tunnel:
+        through = {"proxy": tunnel.url, "ca_cert": shop.plane.ca.read_text() + tunnel.authority.pem}
+        copy.run(local_path=source, remote_path=inside / "copy", **through)
+
+    assert read(inside / "copy") == read(source)
+    # The Pod is read, and then each command has a connection of its own.
+    assert len(tunnel.names) > 3
 
 
 @pytest.mark.parametrize("content", [f"{PASSWORD}\n", ""])

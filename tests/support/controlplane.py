@@ -186,6 +186,8 @@ class ControlPlane:
                 "enable-aggregator-routing": "true",
                 # A node's name must not be looked up either.
                 "kubelet-preferred-address-types": "InternalIP",
+                # The stand-in nodes speak no SPDY, to which the streams of kubernetes.core would be translated.
+                "feature-gates": "TranslateStreamCloseWebsocketRequests=false",
                 "tls-cert-file": "server.crt",
                 "tls-private-key-file": "server.key",
                 "client-ca-file": self.ca,

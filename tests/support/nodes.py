@@ -56,7 +56,6 @@ class Nodes:
             self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="container-")))
             tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             tls.load_cert_chain(self.plane.folder / "server.crt", self.plane.folder / "server.key")
-            # The API server passes this version on. A later one it would translate to SPDY.
             protocol = {"subprotocols": ["v4.channel.k8s.io"], "max_size": None, "compression": None}
             kubelet = serve(self._exec, LOOPBACK, 0, ssl=tls, process_request=self._logs, **protocol)
             for name in self.names:

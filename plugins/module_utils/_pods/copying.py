@@ -15,6 +15,7 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import BinaryIO, NamedTuple
 
 from .._cluster.writes import Writes
@@ -49,15 +50,16 @@ class _Source(NamedTuple):
 
     header: tarfile.TarInfo
     open: Callable[[], BinaryIO]
+    checksum: str
 
 
 @dataclass
 class Upload:
     container: Container
     remote_path: str
-    # One of these two.
     local_path: str | None
-    content: bytes | None
+    # What is copied if there is no local path.
+    content: bytes
     preserves: bool
     warnings: list[str] = field(default_factory=list)
 
@@ -65,7 +67,8 @@ class Upload:
         with _naming_local_faults():
             sources = self._sources()
             destination = self.remote_path
-            if self._shell(writes, '[ ! -d "$1" ] || echo folder', destination):
+            names_folder = destination.endswith("/") and sources[0].header.isfile()
+            if names_folder or self._shell(writes, '[ ! -d "$1" ] || echo folder', destination):
                 if self.local_path is None:
                     raise KubeplanError(
                         "When content is specified, remote path should not be an existing directory. Name a file in it."
@@ -73,17 +76,19 @@ class Upload:
                 # Where the first run has made the folder, the second must not put another copy inside it.
                 if len(sources) > 1 and not self._differing(writes, sources, destination):
                     return None
-                destination = posixpath.join(destination, os.path.basename(self.local_path))
+                destination = posixpath.join(destination, _last_name(self.local_path))
             if differing := self._differing(writes, sources, destination):
                 self._send(writes, differing, *posixpath.split(posixpath.normpath(destination)))
         return {"copied": len(differing)} if differing else None
 
     def _sources(self) -> list[_Source]:
         if self.local_path is None:
-            header = tarfile.TarInfo("")
-            header.size, header.mode = len(self.content or b""), 0o600
-            return [_Source(header, lambda: io.BytesIO(self.content or b""))]
-        return list(self._walk(os.path.realpath(self.local_path), ""))
+            header, opener = tarfile.TarInfo(""), partial(io.BytesIO, self.content)
+            header.size, header.mode = len(self.content), 0o600
+            return [_Source(header, opener, _checksum(opener))]
+        if not (sources := list(self._walk(os.path.realpath(self.local_path), ""))):
+            raise KubeplanError(f"{printable(self.local_path)} is neither a file nor a folder. Check local_path.")
+        return sources
 
     def _walk(self, path: str, name: str) -> Iterator[_Source]:
         facts, header = os.lstat(path), tarfile.TarInfo(name)
@@ -97,7 +102,7 @@ class Upload:
         else:
             self.warnings.append(f"{printable(path)} is no file, folder or link, and was not copied.")
             return
-        yield _Source(header, lambda: open(path, "rb"))  # noqa: SIM115 - the reader closes it
+        yield _Source(header, _opener(path), _checksum(_opener(path)) if header.isfile() else "")
         for child in sorted(os.listdir(path)) if header.isdir() else ():
             yield from self._walk(os.path.join(path, child), f"{name}/{child}")
 
@@ -110,7 +115,7 @@ class Upload:
             elif source.header.issym():
                 test = f'[ "$(readlink {path})" = {shlex.quote(source.header.linkname)} ]'
             else:
-                test = f"same {path} {_checksum(source.open)}"
+                test = f"same {path} {source.checksum}"
             lines.append(f"if {test}; then echo {number}; fi")
         script = os.fsencode("\n".join([*lines, "exit 0\n"]))
         same = set(_run(self.container, writes, ["sh"], _pieces(io.BytesIO(script))).split())
@@ -155,11 +160,10 @@ class Download:
     def perform(self, writes: Writes, _progress: Callable[[str], None]) -> Json | None:
         entries, destination = self._inventory(writes), self.local_path
         with _naming_local_faults():
-            if os.path.isdir(destination):
+            if os.path.isdir(destination) or (destination.endswith("/") and entries[0].type == "file"):
                 if len(entries) > 1 and all(_is_at(destination + entry.name, entry) for entry in entries):
                     return None
-                name = posixpath.basename(self.remote_path)
-                destination = os.path.join(destination, "" if name == ".." else name)
+                destination = os.path.join(destination, _last_name(self.remote_path))
             # All paths are checked before the first is written.
             places = {entry: self._place(destination + entry.name) for entry in entries}
             differing = [entry for entry in entries if not _is_at(places[entry], entry)]
@@ -201,16 +205,16 @@ class Download:
     def _fetch(self, writes: Writes, entry: _Entry, path: str) -> None:
         """A broken stream leaves the old file as it was."""
         os.makedirs(os.path.dirname(path), exist_ok=True)
-        partial = os.path.join(os.path.dirname(path), f".kubeplan-{uuid.uuid4().hex}")
+        unfinished = os.path.join(os.path.dirname(path), f".kubeplan-{uuid.uuid4().hex}")
         try:
-            with open(partial, "xb") as file:
+            with open(unfinished, "xb") as file:
                 with suppress(FileNotFoundError):
-                    shutil.copymode(path, partial)
+                    shutil.copymode(path, unfinished)
                 _run(self.container, writes, ["cat", _as_operand(self.remote_path + entry.name)], output=file.write)
-            os.replace(partial, path)
+            os.replace(unfinished, path)
         finally:
             with suppress(FileNotFoundError):
-                os.unlink(partial)
+                os.unlink(unfinished)
 
 
 def _run(
@@ -248,7 +252,17 @@ def _as_operand(path: str) -> str:
 def _is_at(path: str, entry: _Entry) -> bool:
     if entry.type == "folder":
         return os.path.isdir(path)
-    return os.path.isfile(path) and entry.checksum == f"{_checksum(lambda: open(path, 'rb'))}  -"
+    return os.path.isfile(path) and entry.checksum == f"{_checksum(_opener(path))}  -"
+
+
+def _last_name(source: str) -> str:
+    """What a source is called inside a folder. After a slash it has no name, so that its content goes there."""
+    name = posixpath.basename(source)
+    return "" if name == ".." else name
+
+
+def _opener(path: str) -> Callable[[], BinaryIO]:
+    return lambda: open(path, "rb")
 
 
 def _pieces(file: BinaryIO) -> Iterator[bytes]:

@@ -18,8 +18,11 @@ class Undoing(NamedTuple):
     templates: Mapping[Ref, Json | None]
 
     def operations(self, live: Json) -> list[Json]:
-        template = self.templates[ref_of(live)]
-        return [{"op": "replace", "path": "/spec/template", "value": template}] if template else []
+        return template_patch(self.templates[ref_of(live)])
+
+
+def template_patch(template: Json | None) -> list[Json]:
+    return [{"op": "replace", "path": "/spec/template", "value": template}] if template else []
 
 
 def previous_template(cluster: Cluster, workload: Json) -> Json | None:

@@ -66,7 +66,7 @@ def copy(params: Json, run: Run) -> Json:
     def operation(container: Container) -> Operation:
         if not inwards:
             return Download(container, remote, local, warnings)
-        data = None if content is None else content.encode(errors="surrogateescape")
+        data = (content or "").encode(errors="surrogateescape")
         return Upload(container, remote, local, data, bool(local) and not params["no_preserve"], warnings)
 
     note = printable(f"{'to' if inwards else 'from'} {remote}")

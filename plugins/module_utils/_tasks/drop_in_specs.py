@@ -56,6 +56,7 @@ TAINT_SPEC: Json = {
     "name": _REQUIRED,
     "state": {**_TEXT, "default": "present", "choices": ["present", "absent"]},
     "replace": _OFF,
+    "namespace": _TEXT,
     "taints": {
         "type": "list",
         "elements": "dict",

@@ -12,7 +12,7 @@ from .._core.paths import format_path, printable
 from .._core.values import Json, clone, dig, without
 from .._model.options import Edit
 from .._pipeline.run import Run
-from .._pods.revisions import Undoing, previous_template
+from .._pods.revisions import Undoing, previous_template, template_patch
 from .._pods.scaling import Scaling, count_field, count_of
 from .._pods.taints import Tainting
 from .drop_in_specs import with_managed_defaults
@@ -69,7 +69,9 @@ def taint(params: Json, run: Run) -> Json:
             raise KubeplanError(f"taints[{number}] needs a key{' and an effect' * adds}.")
 
     node = {"apiVersion": "v1", "kind": "Node", "metadata": {"name": params["name"]}}
-    result = _patched({**params, "diff_format": "plan"}, run, [node], Tainting(given, adds, params["replace"]))
+    result = _patched(
+        {**params, "diff_format": "plan", "namespace": None}, run, [node], Tainting(given, adds, params["replace"])
+    )
     if result.get("failed") or "method" in result:
         return result
     return {"result": {}, **not_there(run, f"Node '{printable(params['name'])}' has not been found. Check name.")}
@@ -113,21 +115,22 @@ def roll_back(params: Json, run: Run) -> Json:
         found = _picked(cluster, params)
         templates = {ref_of(workload): previous_template(cluster, workload) for workload in found}
 
-    undoing = Undoing(templates)
-    result = _patched({**params, "diff_format": "plan"}, run, found, undoing)
+    result = _patched({**params, "diff_format": "plan"}, run, found, Undoing(templates))
     lacking = [f"No rollout history found for resource {ref.kind}/{ref.name}" for ref, t in templates.items() if not t]
     if lacking:
         result["warnings"] = [*lacking, *result.get("warnings", ())]
     # What a preview has only planned has no history yet, and may be missing altogether.
     if run.saw_plans and (lacking or not found):
         result["deferred"] = True
-    entries = [
-        {"changed": True, "method": "patch", "body": undoing.operations(workload), "resources": one["result"]}
-        if one["changed"]
-        else {"changed": False}
-        for workload, one in zip(found, _of_each_object(result))
-    ]
-    return {**without(result, *_OF_AN_OBJECT), "rollback_info": entries}
+    return {**without(result, *_OF_AN_OBJECT), "rollback_info": list(map(_rollback_info, _of_each_object(result)))}
+
+
+def _rollback_info(one: Json) -> Json:
+    if not one["changed"]:
+        return {"changed": False}
+    # From the result, where sensitive values are masked.
+    body = template_patch(dig(one["result"], "spec", "template"))
+    return {"changed": True, "method": "patch", "body": body, "resources": one["result"]}
 
 
 def _compatible(params: Json, **overrides: object) -> Json:
