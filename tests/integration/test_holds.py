@@ -5,6 +5,7 @@ import pytest
 from support import proxy
 from support.charts import Release, annotated, hook
 from support.samples import config_map, deployment, job, obj, secret, service
+from support.stacks import Stack
 from support.workshop import eventually
 
 HOLD, UNTIL = "kubeplan.core/hold", "kubeplan.core/hold-until"
@@ -202,3 +203,35 @@ def test_a_held_hook_stays_unless_it_has_to_run(shop, release):
     hold(shop, step)
     assert shop.converge(definition=step).only["action"] == "held"
     assert "Lift the hold" in shop.refused(definition=annotated(job(image="shop:2"), {"kubeplan.core/wave": "1"}))
+
+
+@pytest.mark.parametrize("kinds", [("manifests", "chart"), ("chart", "manifests")], ids=" to ".join)
+def test_a_stack_finishes_a_move_and_a_removal_once_the_holds_are_lifted(shop, tmp_path, kinds):
+    stack = Stack(shop, tmp_path)
+
+    def unit(kind, name, *objects):
+        return {name: stack.chart(name, *objects) if kind == "chart" else stack.manifests(*objects)}
+
+    stack.run(unit(kinds[0], "old", config_map(limit="n1"), secret(a="1"), service()))
+    before = shop.get(config_map())["metadata"]["uid"]
+    fix(shop)
+    hold(shop, secret())
+    units = unit(kinds[1], "new", config_map(limit="n2"))
+
+    actions = stack.converge(units, prune=True).actions
+    assert actions == {"ConfigMap settings": "held", "Secret login": "held", "Service web": "delete"}
+    lift(shop, secret())
+    assert stack.converge(units, prune=True).actions == {"ConfigMap settings": "held", "Secret login": "delete"}
+    lift(shop, config_map())
+    assert stack.converge(units, prune=True).actions == {"ConfigMap settings": "update"}
+    assert (limit(shop), shop.get(config_map())["metadata"]["uid"], stack.recorded()) == ("n2", before, ["new"])
+
+
+def test_withheld_changes_show_no_secret(shop):
+    shop.run(definition=secret(password="amber-Thicket-2290") | {"immutable": True})
+    hold(shop, secret())
+
+    preview = shop.preview(definition=secret(password="quiet-Meadow-4471") | {"immutable": True})
+
+    assert preview.changes == {("update", "data.password")}
+    assert not any(part in str(preview) for part in ("amber", "YW1iZXIt", "quiet-", "cXVpZXQt"))
