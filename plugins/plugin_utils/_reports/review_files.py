@@ -39,7 +39,7 @@ def collect_complete_plans() -> None:
 def set_complete_plan_aside(result: Json, host: str) -> None:
     """Also a plan that Ansible would spoil on its way to the callback."""
     complete, plan = result.pop("complete_plan", None), result.get("plan")
-    if complete or (plan and os.path.isdir(_folder()) and would_be_redacted(plan)):
+    if plan and (complete or (os.path.isdir(_folder()) and would_be_redacted(plan))):
         name = digest([host, plan])
         Path(_folder(), name).write_text(json.dumps(with_values_redacted(complete or plan)), encoding="utf-8")
         result["plan"] = {**result["plan"], "set_aside": name}
