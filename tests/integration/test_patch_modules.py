@@ -122,6 +122,18 @@ def test_taints_come_and_go_beside_others(shop, node):
     assert "has not been found" in taint.refused(taints=[GPU], name="nowhere")
 
 
+def test_an_approved_taint_holds_though_a_cordon_makes_the_cluster_add_its_own(shop, node):
+    name = node["metadata"]["name"]
+    cordon, taint = Module(shop, "k8s_drain", name=name, state="cordon"), Module(shop, "k8s_taint", name=name)
+    with shop.one_playbook(previewed=True):
+        approved = [cordon.preview()["plan"]["id"], taint.preview(taints=[GPU])["plan"]["id"]]
+
+    cordon.run(expect_plan=approved)
+    eventually(lambda: shop.get(node)["spec"].get("taints"))
+
+    assert taint.run(taints=[GPU], expect_plan=approved)["result"]["spec"]["taints"][0] == GPU
+
+
 def test_a_taint_that_arrives_after_the_plan_is_kept(shop, node, monkeypatch):
     worked_out, rivals = Tainting.operations, [{"spec": {"taints": [TEAM]}}]
 

@@ -32,4 +32,6 @@ class Tainting(NamedTuple):
                 taints.append(taint if new.get("value", "") == taint.get("value", "") else new)
             elif not self.replaces or taint["key"].startswith(_CLUSTERS_OWN):
                 taints.append(taint)
-        return [*taints, *named.values()]
+        # The cluster appends its own. Ahead of them, a new taint has the same place in a preview and in its run.
+        place = next((at for at, taint in enumerate(taints) if taint["key"].startswith(_CLUSTERS_OWN)), len(taints))
+        return [*taints[:place], *named.values(), *taints[place:]]

@@ -59,7 +59,7 @@ CORDON, AGED = taint("node.kubernetes.io/unschedulable"), taint("a", "NoExecute"
     [
         (Tainting([taint("a", value="new")], adds=True), [taint("a", value="new"), AGED, CORDON]),
         (Tainting([taint("a", "NoExecute", value="")], adds=True), [taint("a"), AGED, CORDON]),
-        (Tainting([taint("b")], adds=True, replaces=True), [CORDON, taint("b")]),
+        (Tainting([taint("b")], adds=True, replaces=True), [taint("b"), CORDON]),
         (Tainting([taint("a", value="other")], adds=False), [AGED, CORDON]),
         (Tainting([{"key": "a"}], adds=False), [CORDON]),
     ],
