@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from .errors import KubeplanError
 from .paths import scalar_text
-from .values import Json, dig
+from .values import Json, dig, maps_at
 
 _NAME = r"[\w./-]+"
 _REQUIREMENT = re.compile(
@@ -34,6 +34,18 @@ def label_filter(selectors: Sequence[str]) -> Callable[[Labels], bool]:
                 )
             requirements.append(requirement)
     return lambda labels: all(_holds(requirement, labels) for requirement in requirements)
+
+
+def requirements_of(selector: Json) -> list[str]:
+    """A LabelSelector, or a Service's plain map of labels, as `label_filter` and the server take it."""
+    is_plain = not selector.keys() & {"matchLabels", "matchExpressions"}
+    labels = selector if is_plain else selector.get("matchLabels") or {}
+    requirements = [f"{key}={value}" for key, value in labels.items()]
+    for term in maps_at(selector, "matchExpressions"):
+        key, operator = term.get("key"), str(term.get("operator")).lower()
+        membership = f"{key} {operator} ({','.join(term.get('values') or ())})"
+        requirements.append({"exists": f"{key}", "doesnotexist": f"!{key}"}.get(operator, membership))
+    return requirements
 
 
 def field_filter(selector: str) -> Callable[[Json], bool]:

@@ -12,10 +12,10 @@ from .._cluster.client import Cluster
 from .._cluster.resources import Resource
 from .._core.errors import KubeplanError, listed
 from .._core.objects import find_condition, is_terminating, ref_of
-from .._core.selectors import label_filter
+from .._core.selectors import label_filter, requirements_of
 from .._core.values import Json, dig
 from .container import PODS
-from .selecting import controller_of, requirements_of
+from .owners import controller_of
 
 _BUDGETS = Resource("policy", "v1", "PodDisruptionBudget", "poddisruptionbudgets", namespaced=True)
 _MOST_OWNERS = 3

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from .._cluster.client import Cluster
 from .._core.errors import KubeplanError
 from .._core.objects import Ref, ref_of
+from .._core.selectors import requirements_of
 from .._core.values import Json, clone, dig, same, without
-from .selecting import controller_of, requirements_of
+from .owners import controller_of
 
 _HISTORY_KINDS = {("apps", "Deployment"): "ReplicaSet", ("apps", "DaemonSet"): "ControllerRevision"}
 

@@ -21,7 +21,7 @@ from .._plan.context import Context
 from .._plan.planner import NOTHING_WRITTEN, make_plan
 from .._pods.container import PODS
 from .._pods.draining import DrainOptions, plan_evictions, stays
-from .._pods.selecting import controller_of
+from .._pods.owners import controller_of
 from .._sources.source import Input
 from .._wait.waiting import Awaited, Waiter, WaitFailedError
 from .drop_in_specs import with_managed_defaults

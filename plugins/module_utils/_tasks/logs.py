@@ -7,10 +7,10 @@ from .._cluster.planned import PlannedCluster
 from .._core.errors import KubeplanError, listed
 from .._core.objects import is_terminating, ref_of
 from .._core.paths import printable
+from .._core.selectors import requirements_of
 from .._core.values import Json, dig, maps_at
 from .._pipeline.run import Run
 from .._pods.container import PODS
-from .._pods.selecting import requirements_of
 
 
 class _NotThereError(KubeplanError):

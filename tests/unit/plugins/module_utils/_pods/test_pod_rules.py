@@ -2,9 +2,8 @@ import random
 
 import pytest
 
-from ansible_collections.kubeplan.core.plugins.module_utils._core.selectors import label_filter
+from ansible_collections.kubeplan.core.plugins.module_utils._core.selectors import label_filter, requirements_of
 from ansible_collections.kubeplan.core.plugins.module_utils._pods.budgets import can_spare_one
-from ansible_collections.kubeplan.core.plugins.module_utils._pods.selecting import requirements_of
 from ansible_collections.kubeplan.core.plugins.module_utils._pods.taints import Tainting
 
 
