@@ -39,13 +39,13 @@ class Track:
         self.folder = folder
         self.tool = tool
         self.kubeconfig = plane.kubeconfig()
-        self._path = os.environ["PATH"]
+        self.path = os.environ["PATH"]
 
     def apply(self, files: Sequence[Path], preview: bool = False, tries: int = _TRIES) -> Cost:
         if self.tool == KUBECTL:
             words = [self.plane.bin / "kubectl", "diff" if preview else "apply", "--server-side"]
             # `kubectl diff` exits with 1 when it finds a difference.
-            return self._best([*words, *(f"--filename={file}" for file in files)], tries, worst_code=int(preview))
+            return self.best([*words, *(f"--filename={file}" for file in files)], tries, worst_code=int(preview))
         module, options = "kubeplan.core.k8s_managed", {}
         if self.tool == KUBERNETES_CORE:
             module, options = (
@@ -53,21 +53,21 @@ class Track:
                 {"apply": True, "server_side_apply": {"field_manager": "benchmark"}},
             )
         tasks = [{module: {"src": str(file), "namespace": "default", **options}} for file in files]
-        return self._play(tasks, ["--check", "--diff"] if preview else [], tries)
+        return self.play(tasks, ["--check", "--diff"] if preview else [], tries)
 
     def upgrade(self, chart: Path, revisions: Sequence[int], preview: bool = False, tries: int = _TRIES) -> Cost:
         """Installs or upgrades one release of the chart for each revision, each in a namespace of its own."""
         # kubernetes.core does not run Helm 4.
-        self._path = path_with(helm_folder(HELM_VERSIONS[0]))
+        self.path = path_with(helm_folder(HELM_VERSIONS[0]))
         values = {f"team{number}": revision for number, revision in enumerate(revisions)}
         if self.tool == HELM:
             words = ["helm", "upgrade", "--install", "--create-namespace", *["--dry-run=server"] * preview]
             lines = [[*words, "app", str(chart), f"--namespace={n}", f"--set=revision={r}"] for n, r in values.items()]
-            return self._best(["sh", "-c", " && ".join(map(shlex.join, lines))], tries)
+            return self.best(["sh", "-c", " && ".join(map(shlex.join, lines))], tries)
         module = "kubernetes.core.helm" if self.tool == KUBERNETES_CORE else "kubeplan.core.helm_managed"
         options = {"name": "app", "chart_ref": str(chart), "create_namespace": True}
         tasks = [{module: {**options, "namespace": n, "values": {"revision": r}}} for n, r in values.items()]
-        return self._play(tasks, ["--check", "--diff"] if preview else [], tries)
+        return self.play(tasks, ["--check", "--diff"] if preview else [], tries)
 
     def preview_with_reads(self, files: Sequence[Path]) -> Cost:
         """Each file is named for the ConfigMap that it holds."""
@@ -76,18 +76,18 @@ class Track:
             read = {"kind": "ConfigMap", "name": file.stem, "namespace": "default"}
             tasks.append({"kubeplan.core.k8s_managed": {"src": str(file), "namespace": "default"}})
             tasks.append({"kubeplan.core.k8s_info": read, "register": "seen", "failed_when": "not seen.resources"})
-        return self._play(tasks, ["--check", "--diff"], tries=1)
+        return self.play(tasks, ["--check", "--diff"], tries=1)
 
     def floor(self, task_count: int) -> Cost:
         """What Ansible takes for as many tasks that do nothing."""
-        return self._play([{"ansible.builtin.assert": {"that": True, "quiet": True}}] * task_count, [], _TRIES)
+        return self.play([{"ansible.builtin.assert": {"that": True, "quiet": True}}] * task_count, [], _TRIES)
 
-    def _play(self, tasks: list[dict[str, Any]], flags: list[str], tries: int) -> Cost:
+    def play(self, tasks: list[dict[str, Any]], flags: list[str], tries: int) -> Cost:
         playbook = self.folder / "play.json"
         playbook.write_text(json.dumps([{"hosts": "localhost", "gather_facts": False, "tasks": tasks}]))
-        return self._best([Path(sys.executable).with_name("ansible-playbook"), *flags, playbook], tries)
+        return self.best([Path(sys.executable).with_name("ansible-playbook"), *flags, playbook], tries)
 
-    def _best(self, words: list[Any], tries: int, worst_code: int = 0) -> Cost:
+    def best(self, words: list[Any], tries: int, worst_code: int = 0) -> Cost:
         costs: list[Cost] = []
         while len(costs) < tries and sum(cost.seconds for cost in costs) < _ENOUGH_SECONDS:
             costs.append(self._run(words, worst_code))
@@ -95,7 +95,7 @@ class Track:
 
     def _run(self, words: list[Any], worst_code: int) -> Cost:
         environment = {
-            "PATH": self._path,
+            "PATH": self.path,
             "LANG": "C.UTF-8",
             "HOME": str(self.folder),
             "KUBECONFIG": str(self.kubeconfig),

@@ -1,6 +1,7 @@
 ---
 # ansible-playbook kubeplan.core.apply -e src=DIR --check --diff
-- name: Plan and apply manifests
+# ansible-playbook kubeplan.core.apply -e stack=FILE --check --diff
+- name: Plan and apply manifests, or a stack
   hosts: localhost
   connection: local
   gather_facts: false
@@ -12,7 +13,7 @@
       vars:
         kubeplan_never_empty:
           [src, kustomize, kubeconfig, kubeplan_namespace, expect_report, deny, conflicts, on_failure, ignore_fields,
-           sensitive_fields, wait_rules]
+           sensitive_fields, wait_rules, stack, only, lock_file]
         kubeplan_problems: >-
           {% for variable in query('ansible.builtin.varnames', '.') | intersect(kubeplan_never_empty) | sort %}
           {%   set values = query('ansible.builtin.vars', variable) | flatten(skip_nulls=false) %}
@@ -20,8 +21,10 @@
           {{ variable }} is empty. Give it a value, or leave it out.
           {%   endif %}
           {% endfor %}
-          {% if src | default([]) == [] and kustomize is undefined %}
-          Name the manifests with -e src=DIR, or a kustomization with -e kustomize=DIR.
+          {% if stack is defined and (src is defined or kustomize is defined or bundle is defined) %}
+          A stack's units name their own files and bundles. Leave out src, kustomize and bundle.
+          {% elif src | default([]) == [] and kustomize is undefined and stack is undefined %}
+          Name the manifests with -e src=DIR, a kustomization with -e kustomize=DIR, or a stack with -e stack=FILE.
           {% endif %}
           {% if namespace in [none, ''] and kubeplan_namespace is undefined %}
           {{ 'namespace is empty, so it counts as not given.' | kubeplan.core.warn }}
@@ -67,8 +70,46 @@
         wait_timeout: "{{ wait_timeout | default(omit) }}"
         wait_rules: "{{ wait_rules | default(omit) }}"
       register: kubeplan_applied
+      when: stack is undefined
+
+    - name: Read the stack
+      ansible.builtin.include_vars:
+        file: "{{ stack | expanduser | realpath }}"
+        name: kubeplan_stack
+      when: stack is defined
+      # With -v, Ansible would print the file's values.
+      no_log: "{{ stack is defined and stack | expanduser | realpath is file and ansible_verbosity > 0 }}"
+
+    - name: Bring the cluster to what the stack declares
+      vars:
+        # These variables win over what the file says.
+        kubeplan_names: >-
+          {{ query('ansible.builtin.varnames', '.') | intersect([
+               'context', 'state', 'adopt', 'prune', 'prune_data', 'undeclared', 'conflicts', 'hand_managers',
+               'field_manager', 'ignore_fields', 'sensitive_fields', 'on_immutable', 'deny', 'allow', 'unreadable',
+               'on_failure', 'restart_on_change', 'lock_timeout', 'wait', 'wait_timeout', 'wait_rules', 'only',
+               'parallel', 'expect_plan']) | list }}
+        kubeplan_paths: >-
+          {{ query('ansible.builtin.varnames', '^(kubeconfig|expect_report|lock_file)$') }}
+      module_defaults:
+        kubeplan.core.stack_managed: >-
+          {{ kubeplan_stack | default({}) | combine(
+               dict(kubeplan_names | zip(query('ansible.builtin.vars', *kubeplan_names))),
+               dict(kubeplan_paths | zip(query('ansible.builtin.vars', *kubeplan_paths) | map('expanduser') | map('realpath'))),
+               {'namespace': kubeplan_namespace} if kubeplan_namespace is defined
+               else {'namespace': namespace} if namespace is string and namespace else {},
+               {'expect_plan': kubeplan_plans} if kubeplan_plans is defined and expect_plan | default(none) is none else {}) }}
+      kubeplan.core.stack_managed:  # noqa: args[module]
+        chdir: "{{ stack | expanduser | realpath | dirname }}"
+      register: kubeplan_stack_applied
+      when: stack is defined
 
     - name: Show the plan id, for -e expect_plan=ID
       ansible.builtin.debug:
         var: kubeplan_applied.plan.id
       when: ansible_check_mode and kubeplan_applied is changed
+
+    - name: Show the stack's plan id, for -e expect_plan=ID
+      ansible.builtin.debug:
+        var: kubeplan_stack_applied.plan.id
+      when: ansible_check_mode and kubeplan_stack_applied is changed

@@ -11,11 +11,10 @@ from ..module_utils._pipeline.run import Run
 from ..module_utils._tasks.stack_lock import lock_stack
 from ..module_utils._tasks.stack_specs import STACK_LOCK_SPEC, is_chart_unit
 from ..plugin_utils._actions.chart_files import read_chart_files
-from ..plugin_utils._actions.engine import EngineAction
-from ..plugin_utils._actions.stack_files import lock_path, read_lock, with_units, write_lock
+from ..plugin_utils._actions.stack_files import StackAction, with_units, write_lock
 
 
-class ActionModule(EngineAction):
+class ActionModule(StackAction):
     module_name = "kubeplan.core.stack_lock"
     argument_spec = STACK_LOCK_SPEC
     engine = lock_stack
@@ -25,8 +24,9 @@ class ActionModule(EngineAction):
             raise KubeplanError("lock_file is empty. Name the file, such as platform.lock.")
         if self.task.async_val:
             raise KubeplanError("stack_lock writes its file on the controller, and so cannot be async. Remove async.")
-        path = lock_path(self, params["lock_file"])
-        params = {**with_units(params, lambda unit: self._find_chart(unit, run)), "_lock_text": read_lock(self, path)}
+        self.enter(params["chdir"])
+        path = self.lock_path(params["lock_file"])
+        params = {**with_units(params, lambda unit: self._find_chart(unit, run)), "_lock_text": self.read_lock(path)}
         result = super().execute(params, run)
         text = result.pop("lock_text", None)
         if text and result["changed"] and not run.check_mode:

@@ -10,23 +10,23 @@ from ..module_utils._pipeline.run import Run
 from ..module_utils._tasks.stack_managed import check_stack, manage_stack
 from ..module_utils._tasks.stack_specs import STACK_SPEC, is_chart_unit
 from ..plugin_utils._actions.chart_files import read_chart_files
-from ..plugin_utils._actions.engine import EngineAction
 from ..plugin_utils._actions.manifest_files import read_manifest_files
-from ..plugin_utils._actions.stack_files import lock_path, read_lock, with_units
+from ..plugin_utils._actions.stack_files import StackAction, with_units
 
 
-class ActionModule(EngineAction):
+class ActionModule(StackAction):
     module_name = "kubeplan.core.stack_managed"
     argument_spec = STACK_SPEC
     engine = manage_stack
 
     def execute(self, params: Json, run: Run) -> Json:
         check_stack(params)
+        self.enter(params["chdir"])
         if params["state"] == "absent":
             return self.execute_plan({**params, "units": {}, "_units": {}}, run, prunes=True)
         params = with_units(params, lambda unit: self._read_files(unit, run))
         if params["lock_file"]:
-            params["_lock_text"] = read_lock(self, lock_path(self, params["lock_file"]))
+            params["_lock_text"] = self.read_lock(self.lock_path(params["lock_file"]))
         return self.execute_plan(params, run, prunes=True)
 
     def _read_files(self, unit: Json, run: Run) -> None:

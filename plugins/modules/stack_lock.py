@@ -30,13 +30,17 @@ options:
     type: raw
     required: true
   lock_file:
-    description: The file's path on the controller. A new file with a relative path goes beside the playbook.
+    description:
+      - The file's path on the controller. A new one goes in O(chdir), or else beside the playbook.
     type: str
     required: true
   upgrade:
     description: The units to move to the newest version that their C(chart_version) allows. Globs such as V(*) work.
     type: list
     elements: str
+  chdir:
+    description: A folder on the controller in which the units' files and O(lock_file) are looked for first.
+    type: str
   binary_path:
     description: The helm program to use, in place of the one on C(PATH).
     type: str

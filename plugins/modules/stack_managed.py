@@ -97,6 +97,9 @@ options:
     description: For units with a chart, paths of more values to treat as secret.
     type: list
     elements: str
+  chdir:
+    description: A folder on the controller in which the units' files and O(lock_file) are looked for first.
+    type: str
   binary_path:
     description: The helm program to use, in place of the one on C(PATH).
     type: str

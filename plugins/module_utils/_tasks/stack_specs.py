@@ -43,6 +43,7 @@ STACK_SPEC: Json = {
     "state": {**_TEXT, "default": "present", "choices": ["present", "absent"]},
     "units": {"type": "raw"},
     "lock_file": _TEXT,
+    "chdir": _TEXT,
     "only": _TEXTS,
     "parallel": {"type": "int", "default": DEFAULT_PARALLEL},
     "prune": _OFF,
@@ -52,6 +53,7 @@ STACK_LOCK_SPEC: Json = {
     "units": {"type": "raw", "required": True},
     "lock_file": {**_TEXT, "required": True},
     "upgrade": _TEXTS,
+    "chdir": _TEXT,
     "binary_path": _TEXT,
 }
 

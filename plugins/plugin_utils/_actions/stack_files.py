@@ -15,6 +15,29 @@ from .arguments import null_options, validated
 from .engine import EngineAction
 
 
+class StackAction(EngineAction):
+    _chdir: str | None = None
+
+    def enter(self, chdir: str | None) -> None:
+        """Has relative paths looked for in that folder first."""
+        self._chdir = chdir and os.path.join(self.loader.get_basedir(), os.path.expanduser(chdir))
+        if self._chdir is not None and not os.path.isdir(self._chdir):
+            raise KubeplanError(f"chdir: {printable(self._chdir) or 'an empty name'} is no folder on the controller.")
+
+    def search_path(self) -> list[str]:
+        return [*filter(None, [self._chdir]), *super().search_path()]
+
+    def lock_path(self, name: str) -> str:
+        """With chdir it is there and nowhere else, since another stack's file may have the same name."""
+        name = os.path.expanduser(name)
+        folders = [self._chdir] if self._chdir else search_folders(self.search_path())
+        found = filter(os.path.lexists, (os.path.join(folder, name) for folder in folders))
+        return next(found, os.path.join(self._chdir or self.loader.get_basedir(), name))
+
+    def read_lock(self, path: str) -> str | None:
+        return read_text(path, self.loader) if os.path.lexists(path) else None
+
+
 def with_units(params: Json, complete: Callable[[Json], None]) -> Json:
     """The units travel once, as `_units`."""
     return {**params, "units": {}, "_units": read_units(params, complete, validated_unit)}
@@ -22,17 +45,6 @@ def with_units(params: Json, complete: Callable[[Json], None]) -> Json:
 
 def validated_unit(arguments: Json, spec: Json, module: str) -> Json:
     return {**validated(arguments, spec, f"kubeplan.core.{module}"), "_null": null_options(arguments, spec)}
-
-
-def lock_path(action: EngineAction, name: str) -> str:
-    """It is looked for as any file is. A new one goes beside the playbook."""
-    name = os.path.expanduser(name)
-    candidates = (os.path.join(folder, name) for folder in search_folders(action.search_path()))
-    return next(filter(os.path.lexists, candidates), os.path.join(action.loader.get_basedir(), name))
-
-
-def read_lock(action: EngineAction, path: str) -> str | None:
-    return read_text(path, action.loader) if os.path.lexists(path) else None
 
 
 def write_lock(path: str, text: str) -> None:
