@@ -1,4 +1,4 @@
-"""`make demo`: a preview, a run, a hand edit and its repair, and a Helm chart, on a disposable control plane."""
+"""`make demo`: a stack is previewed, installed, repaired, upgraded and cut down, on a disposable control plane."""
 
 from __future__ import annotations
 
@@ -9,9 +9,11 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from support.controlplane import ControlPlane
+from support.kubelet import kubelet
 from support.programs import helm_folder, path_with
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -32,11 +34,9 @@ class Demo:
         self._plane = plane
         self._environ = {**os.environ, "KUBECONFIG": str(plane.kubeconfig()), "PATH": path_with(helm_folder())}
 
-    def apply(self, *flags: str, shows: tuple[str, ...], writes: bool) -> None:
-        self.play("kubeplan.core.apply", "-e", "src=demo/manifests", *flags, shows=shows, writes=writes)
-
-    def play(self, *words: str, shows: tuple[str, ...], writes: bool) -> None:
-        """Runs a playbook, and holds it to what the narration says."""
+    def apply(self, *flags: str, shows: tuple[str, ...], writes: bool, stack: str = "demo/stack.yml") -> str:
+        """Runs the playbook, holds it to what the narration says, and returns its output."""
+        words = ("kubeplan.core.apply", "-e", f"stack={stack}", *flags)
         print("$ ansible-playbook", *words, flush=True)
         before = self._count_writes()
         done = subprocess.run(
@@ -57,6 +57,7 @@ class Demo:
         require("never-printed" not in output, "the Secret's value was printed")
         wrote = self._count_writes() > before
         require(wrote == writes, "the cluster was written to" if wrote else "nothing was written")
+        return output
 
     def kubectl(self, *words: str) -> None:
         print("$ kubectl -n shop", *(f"'{word}'" if "{" in word else word for word in words))
@@ -94,7 +95,8 @@ def isolate(home: Path) -> None:
     settings = home / "ansible.cfg"
     settings.write_text(
         f"[defaults]\ncollections_path = {ROOT / '.cache'}\ninventory = {os.devnull}\nnocows = true\n"
-        f"localhost_warning = false\nforce_color = {sys.stdout.isatty() and not os.environ.get('NO_COLOR')}\n"
+        f"display_skipped_hosts = false\nlocalhost_warning = false\n"
+        f"force_color = {sys.stdout.isatty() and not os.environ.get('NO_COLOR')}\n"
         "[inventory]\ninventory_unparsed_warning = false\n"
     )
     # Some releases of Ansible import parts of cryptography that warn at every start.
@@ -102,11 +104,13 @@ def isolate(home: Path) -> None:
 
 
 def walk_through(demo: Demo) -> None:
-    say("1. Preview on an empty cluster. The Backup is checked although its CRD and Namespace are only planned.")
-    demo.apply("--check", "--diff", shows=("+ Backup shop/nightly", "5 to create"), writes=False)
+    say("1. Preview a stack of two folders of manifests and a Helm chart, on an empty cluster.")
+    print("The Backup is checked although its CRD and its Namespace are only planned, and by another unit.")
+    shown = ("Unit web: create (needs base)", "+ Backup shop/nightly", "7 to create")
+    demo.apply("--check", "--diff", shows=shown, writes=False)
 
-    say("2. Run. The five objects are created in dependency order.")
-    demo.apply(shows=("changed=1",), writes=True)
+    say("2. Run. Each unit starts once the units that it needs are ready.")
+    demo.apply(shows=("web: ready", "blog: started", "changed=1"), writes=True)
     declared = demo.live("backup/nightly")["spec"]
 
     say("3. Someone edits three objects by hand.")
@@ -125,16 +129,18 @@ def walk_through(demo: Demo) -> None:
     say("6. Run once more. Nothing changes, and the server's audit log shows no write.")
     demo.apply("--diff", shows=("changed=0",), writes=False)
 
-    say("7. Install a Helm chart. It goes through the same plan, and its generated password is never printed.")
-    demo.play("demo/chart.yml", "--diff", shows=("+ Deployment shop/blog", "2 to create"), writes=True)
+    say("7. Preview an upgrade of the chart: one field and one hook. Its generated password stays as it is.")
+    shown = ("nginx:1.28", "post-upgrade", "1 to update")
+    preview = demo.apply("-e", "tag=1.28", "--check", "--diff", shows=shown, writes=False)
+    approved = re.findall(r'plan.id": "(\w+)"', preview)[0]
 
-    say("8. Preview an upgrade: one field and one hook. The password stays as it is.")
-    upgrade = ("demo/chart.yml", "-e", "tag=1.28")
-    demo.play(*upgrade, "--check", "--diff", shows=("nginx:1.28", "post-upgrade", "1 to update"), writes=False)
-
-    say("9. Upgrade. The result is a release that helm itself can read and go on with.")
-    demo.play(*upgrade, shows=("changed=1",), writes=True)
+    say("8. Upgrade, held to that plan. The unit is an ordinary release, which helm can read and go on with.")
+    demo.apply("-e", "tag=1.28", "-e", f"expect_plan={approved}", shows=("changed=1",), writes=True)
     require("Upgrade complete" in demo.helm("history", "blog"), "helm does not see the upgrade")
+
+    say("9. Take the chart out of the stack. Its release is removed, and the plan names what goes with it.")
+    demo.apply("--diff", stack="demo/stack-without-blog.yml", shows=("Unit blog: delete", "2 to delete"), writes=True)
+    require("blog" not in demo.helm("list"), "the release is still there")
 
 
 def main() -> None:
@@ -142,7 +148,8 @@ def main() -> None:
         plane = ControlPlane(Path(folder, "plane"))
         isolate(Path(folder))
         say("Starting etcd, kube-apiserver and the controller manager on loopback.")
-        with plane:
+        # There are no nodes, so a stand-in reports the Pods as ready.
+        with plane, kubelet(SimpleNamespace(plane=plane, namespace="shop")):
             walk_through(Demo(plane))
     say("Done. The control plane is stopped and its data is removed.")
 

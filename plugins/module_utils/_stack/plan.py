@@ -196,7 +196,7 @@ class StackPlanner:
         return leaving
 
     def _summary(self, name: str, planned: Planned | None, recorded: Entry | None) -> Unit:
-        needs = tuple(self._planner.needs[name])
+        needs = tuple(sorted(self._planner.needs[name]))
         if not (planned and planned.plan.changed):
             return Unit(name, "unchanged" if planned else "skipped", needs)
         releases = planned.plan.revision.releases if planned.plan.revision else ()

@@ -1,10 +1,5 @@
 ---
 apiVersion: v1
-kind: Namespace
-metadata:
-  name: shop
----
-apiVersion: v1
 kind: Secret
 metadata:
   name: database
