@@ -24,10 +24,13 @@ class _Quoting(yaml.SafeDumper):
 _Quoting.add_representer(str, _Quoting.represent_text)
 
 
-def to_field(value: Any) -> str:
+def to_field(value: Any, keep_zero: bool = False) -> str:
     """Not JSON, whose escapes for emoji and whose 1e-07 a YAML reader refuses or misreads."""
+    value = plain(value)
+    if not value and not (keep_zero and isinstance(value, (int, float))):
+        value = None
     # Inside a list, since a lone scalar is followed by an end marker.
-    listed = yaml.dump([plain(value) or None], Dumper=_Quoting, default_flow_style=True, width=math.inf)
+    listed = yaml.dump([value], Dumper=_Quoting, default_flow_style=True, width=math.inf)
     field = listed.strip()[1:-1]
     # Up to 2.18, Ansible may turn a macro's output that starts with a bracket into Python's own notation.
     return f" {field}" if field.startswith(("{", "[")) else field

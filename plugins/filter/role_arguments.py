@@ -4,26 +4,30 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
-from pathlib import Path
 from typing import Any
 
-import yaml
+from ansible.utils.display import Display
 from jinja2 import pass_context
 from jinja2.runtime import Context
 from jinja2.utils import missing
 
 from ..module_utils._core.errors import did_you_mean
+from ..module_utils._core.paths import printable
 from ..module_utils._core.values import Json
 from ..plugin_utils._ansible.plain import plain
 from ..plugin_utils._roles.conversion import Converter
+from ..plugin_utils._roles.spec import declared_options
 
 
 @pass_context
-def role_arguments(context: Context, names: Sequence[str], role_path: str, prefix: str, rules: Json) -> Json:
-    declared, prefix = _declared(plain(role_path)), plain(prefix)
+def role_arguments(
+    context: Context, names: Sequence[str], role_path: str, prefix: str, rules: Json | None = None
+) -> Json:
+    declared, prefix = declared_options(plain(role_path)), plain(prefix)
     options = {name.removeprefix(prefix): option for name, option in declared.items()}
-    for name, rule in plain(rules).items():
+    if "expect_plan" in options:
+        options["expect_plan"] = {**options["expect_plan"], "fallback": "kubeplan_plans"}
+    for name, rule in plain(rules or {}).items():
         options[name] = {**options[name], **rule}
 
     arguments: Json = {"given": [], "problems": {}, "variable": prefix}
@@ -45,12 +49,6 @@ def role_arguments(context: Context, names: Sequence[str], role_path: str, prefi
     return arguments
 
 
-@cache
-def _declared(role_path: str) -> Json:
-    text = Path(role_path, "meta", "argument_specs.yml").read_text(encoding="utf-8")
-    return yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))["argument_specs"]["main"]["options"]
-
-
 def _value(context: Context, name: str) -> Any:
     value = context.resolve_or_missing(name)
     return None if value is missing else plain(_without(context.resolve("omit"), {name: value})).get(name)
@@ -64,6 +62,14 @@ def _without(omit: object, value: Any) -> Any:
     return value
 
 
+def role_problems(arguments: Json, only: Sequence[str] | None = None, ignore: Sequence[str] = ()) -> str:
+    for warning in plain(arguments["warnings"]):
+        Display().warning(printable(warning))
+    problems = plain(arguments["problems"])
+    checked = [name for name in problems if (only is None or name in only) and name not in ignore]
+    return " ".join(line for name in checked for line in problems[name].splitlines())
+
+
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        return {"role_arguments": role_arguments}
+        return {"role_arguments": role_arguments, "role_problems": role_problems}

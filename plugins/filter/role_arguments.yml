@@ -9,7 +9,17 @@ DOCUMENTATION:
       Ansible checks a role's variables against C(meta/argument_specs.yml), but leaves C("no") a text and C(omit) a
       placeholder. This gives each variable in its declared type, without its prefix.
     - A variable that is null or omitted gets the spec's default, or else its type's empty value.
-    - Nothing fails here. The role decides which of the problems matter.
+    - >-
+      The spec declares a dict's keys under C(options), with the type C(raw) so that Ansible's own validator leaves them
+      alone. Case and underscores in a key do not matter, a key C(x) excludes C(x_ref), and C(aliases),
+      C(mutually_exclusive), C(required_one_of), C(required_together) and C(required_by) apply. A text in the place of a
+      dict whose only required key is C(name) stands for that key.
+    - >-
+      A description can name a format in italics, which is then checked. The formats are name, namespace, labels,
+      annotations, quantity, quantities, duration, host names, IP addresses, release number, CA bundle and PEM text.
+      A list of dicts, in italics, is accepted in the place of the dict. No problem quotes a value of C(no_log).
+    - An unset C(expect_plan) has the value of C(kubeplan_plans).
+    - Nothing fails here. P(kubeplan.core.role_problems#filter) gives the problems that matter to the role.
   positional: role_path, prefix, rules
   options:
     _input:
@@ -32,9 +42,6 @@ DOCUMENTATION:
     rules:
       description:
         - Additions to the spec's options, by name without the prefix.
-        - >-
-          C(options) and C(aliases) declare a dict's keys, as in a spec. Case and underscores in a key do not matter, a
-          key C(x) excludes C(x_ref), and no value is quoted in a problem unless its C(format) is public.
         - C(fallback) names a variable to use when this one is unset.
         - C(give) says what to give for a C(required) text.
         - C(shorthand) names the key that a text in the place of a dict stands for.
@@ -42,14 +49,10 @@ DOCUMENTATION:
           C(format) is C(name), C(namespace), C(address), C(duration), C(quantity), C(ca_bundle) or C(secret) for
           texts, and C(labels) or C(quantities) for dicts.
       type: dict
-      required: true
 
 EXAMPLES: |
   # In the role's vars/main.yml:
-  _shop_args: >-
-    {{ query('ansible.builtin.varnames', '^shop_') | kubeplan.core.role_arguments(role_path, 'shop_', _shop_rules) }}
-  _shop_rules:
-    name: {format: namespace}
+  _shop: "{{ query('ansible.builtin.varnames', '^shop_') | kubeplan.core.role_arguments(role_path, 'shop_') }}"
 
 RETURN:
   _value:

@@ -12,6 +12,10 @@ DOCUMENTATION:
       description: The value.
       type: raw
       required: true
+    keep_zero:
+      description: Write zero and false as they are.
+      type: bool
+      default: false
 
 EXAMPLES: |
   # In a template:

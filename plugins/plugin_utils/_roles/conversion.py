@@ -6,7 +6,7 @@ import base64
 import ipaddress
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ...module_utils._core.errors import did_you_mean
@@ -44,6 +44,15 @@ _FORMATS: dict[str, tuple[Callable[[str], object], str]] = {
     "quantity": (_is_quantity, "is {!r}. Give a quantity such as 10, 500m or 8Gi."),
     "address": (_is_address, "holds {!r}. Give IPv4 or IPv6 addresses, with no mask."),
     "duration": (re.compile(r"(\d+(\.\d+)?[hms])+").fullmatch, "is {!r}. Give a duration such as 2160h, 1h30m or 90d."),
+    "host": (
+        re.compile(r"(\*\.)?([\w-]{1,63}\.)*[\w-]{1,63}", re.ASCII).fullmatch,
+        "holds {!r}. Give host names in ASCII, with no scheme or port, and * only as the whole first label.",
+    ),
+    "release": (
+        re.compile(r"v?\d+\.\d+\.\d+(-[\w.]+)?", re.ASCII).fullmatch,
+        "is {!r}. Give a whole release number, such as v1.21.1.",
+    ),
+    "pem": (re.compile("-----BEGIN ").search, "must be PEM text. Give the file's content, not its path."),
 }
 
 
@@ -72,11 +81,11 @@ class Converter:
         if isinstance(value, (dict, list)):
             return self._complain(variable, "must be text, not a list or a dict.")
         text = "" if value is None else scalar_text(value)
-        if form == "secret" and value is not None and not text.strip():
+        if value is not None and not text.strip() and form in ("secret", "pem", "release"):
             self._complain(variable, "is empty. Give its value, or remove the key.")
         if not text:
-            hint = f" Give {option['give']}." if "give" in option else ""
-            return self._complain(variable, f"is required.{hint}") if option.get("required") else ""
+            hint = f"Give {option['give']}." if "give" in option else option.get("description", "")
+            return self._complain(variable, f"is required. {hint}".strip()) if option.get("required") else ""
         if choices and text not in choices:
             return self._complain(variable, f"must be one of {', '.join(choices)}.{did_you_mean(text, choices)}")
         if form == "ca_bundle":
@@ -129,7 +138,10 @@ class Converter:
         if not isinstance(value, dict):
             value = {} if value is None else self._complain(variable, "must be a dict.", {})
         if "options" in option:
-            return self._section(value, option["options"], variable)
+            section = self._section(value, option["options"], variable)
+            for problem in _broken_rules(section, option):
+                self._complain(variable, problem)
+            return section
         if option.get("format") == "quantities":
             return self._quantities(value, variable)
         if option.get("format") == "labels":
@@ -169,6 +181,28 @@ class Converter:
             elif item is not None:
                 found[name] = self._text(item, {"format": "quantity", "required": True}, f"{variable}.{name}")
         return found
+
+
+def _broken_rules(section: Json, option: Json) -> Iterator[str]:
+    """The rules between a dict's keys, under the names that Ansible gives them. `x_ref` counts as `x`."""
+    filled = {name: section[name] for name in section["given"]}
+    has = {
+        name.removesuffix("_ref")
+        for name, value in filled.items()
+        if (value["given"] if "options" in option["options"][name] and isinstance(value, dict) else value)
+    }
+    for names in option.get("mutually_exclusive", ()):
+        if len(found := [name for name in names if name in has]) > 1:
+            yield f"has {' and '.join(found)}, which exclude each other. Keep one."
+    for names in option.get("required_one_of", ()):
+        if not has.intersection(names):
+            yield f"needs {' or '.join(names)}."
+    for names in option.get("required_together", ()):
+        if has.intersection(names) and not has.issuperset(names):
+            yield f"needs {', '.join(names[:-1])} and {names[-1]} together, or none of them."
+    for name, names in option.get("required_by", {}).items():
+        if name in has and not has.issuperset(names):
+            yield f"needs {' and '.join(names)} beside {name}."
 
 
 def _folded(key: str) -> str:

@@ -1,4 +1,5 @@
 ---
+# A term in italics names a format that the role checks; see docs/roles.md.
 argument_specs:
   main:
     short_description: Manage an account for AWX or CI
@@ -6,22 +7,19 @@ argument_specs:
     author: kubeplan.core maintainers (@kubeplan)
     options:
       automation_account_name:
-        description: The ServiceAccount's name.
-        type: str
+        description: The ServiceAccount's I(name).
         required: true
       automation_account_namespace:
-        description: The namespace of the account and its token. It is created if missing, and never deleted.
-        type: str
+        description: The I(namespace) of the account and its token. It is created if missing, and never deleted.
         required: true
       automation_account_access:
         description:
           - V(read) can preview. V(write) can do anything, so on the whole cluster it equals C(cluster-admin).
           - The other choices are synonyms.
-        type: str
         choices: [read, write, read-only, read-write, read_only, read_write, readonly]
         default: read
       automation_account_target_namespaces:
-        description: Existing namespaces to which the access is limited. Unset means the whole cluster.
+        description: Existing I(namespaces) to which the access is limited. Unset means the whole cluster.
         type: list
         elements: str
       automation_account_read_secrets:
@@ -39,8 +37,7 @@ argument_specs:
         type: list
         elements: dict
       automation_account_token_secret:
-        description: The token's Secret. Unset means C(<name>-token). A new name makes a new token and revokes the old.
-        type: str
+        description: The I(name) of the token's Secret. Unset means C(<name>-token). A new one makes a new token and revokes the old.
       automation_account_return_token:
         description: Set the fact C(automation_account_credentials), with C(host), C(token) and C(ca_cert).
         type: bool
@@ -49,14 +46,13 @@ argument_specs:
         description: Write a kubeconfig for the account to this file, with mode 0600.
         type: path
       automation_account_labels:
-        description: Labels of the ServiceAccount.
+        description: I(Labels) of the ServiceAccount.
         type: dict
       automation_account_annotations:
-        description: Annotations of the ServiceAccount.
+        description: I(Annotations) of the ServiceAccount.
         type: dict
       automation_account_state:
         description: V(absent) deletes the account, its RBAC and its token.
-        type: str
         choices: [present, absent]
         default: present
       automation_account_wait:

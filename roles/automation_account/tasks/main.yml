@@ -1,10 +1,7 @@
 ---
-- name: Refuse bad variables
+- name: Refuse what the argument spec does not allow
   ansible.builtin.fail:
-    msg: "{{ _automation_account_problems | join(' ') }}"
-  vars:
-    _automation_account_problems: >-
-      {{ lookup('ansible.builtin.template', 'problems.txt.j2').splitlines() | map('trim') | select | unique | list }}
+    msg: "{{ _automation_account_problems }}"
   when: _automation_account_problems | length > 0
 
 - name: Apply or remove

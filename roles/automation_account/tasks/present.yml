@@ -1,4 +1,19 @@
 ---
+- name: Refuse an empty list of namespaces
+  ansible.builtin.fail:
+    msg: automation_account_target_namespaces is empty. Name a namespace, or unset it for the whole cluster.
+  when: "'target_namespaces' in _automation_account_args.given and not _automation_account_args.target_namespaces"
+
+- name: Refuse a reader of every API group
+  ansible.builtin.fail:
+    msg: automation_account_api_groups holds *, which would let a reader run commands in Pods. Name each group.
+  when: "'*' in _automation_account_args.api_groups and not _automation_account_writes"
+
+- name: Require a wait for the token
+  ansible.builtin.fail:
+    msg: automation_account_wait must be true for the token to be returned or written to a kubeconfig.
+  when: not _automation_account_args.wait and (_automation_account_args.return_token or _automation_account_args.kubeconfig_dest != '')
+
 - name: Make sure that the namespace exists
   kubeplan.core.k8s_managed:
     api_version: v1
@@ -19,7 +34,7 @@
 
 - name: Apply the account, its access and its token
   kubeplan.core.k8s_managed:
-    template: account.yml.j2
+    definition: "{{ query('kubeplan.core.yaml_template', 'account.yml.j2', account=_automation_account_args) }}"
     bundle: account-{{ _automation_account_args.name }}
     namespace: "{{ _automation_account_args.namespace }}"
     prune: true

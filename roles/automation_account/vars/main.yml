@@ -1,20 +1,15 @@
 ---
 # The role's variables in their declared types, without their prefix.
 _automation_account_args: >-
-  {{ query('ansible.builtin.varnames', '^automation_account_')
-     | kubeplan.core.role_arguments(role_path, 'automation_account_', _automation_account_rules) }}
-
-_automation_account_approved: >-
-  {{ _automation_account_args.expect_plan if 'expect_plan' in _automation_account_args.given else omit }}
+  {{ query('ansible.builtin.varnames', '^automation_account_') | kubeplan.core.role_arguments(role_path, 'automation_account_') }}
+_automation_account_approved: "{{ _automation_account_args.expect_plan if 'expect_plan' in _automation_account_args.given else omit }}"
+_automation_account_problems: >-
+  {{ _automation_account_args | kubeplan.core.role_problems(
+       only=none if _automation_account_args.state == 'present' else ['name', 'namespace', 'wait_timeout', 'expect_plan'],
+       ignore=['api_groups'] if _automation_account_writes else []) }}
 
 _automation_account_writes: "{{ 'write' in _automation_account_args.access }}"
-_automation_account_token_secret: >-
-  {{ _automation_account_args.token_secret or _automation_account_args.name ~ '-token' }}
-
-# Named one by one: * would cover Secrets, and pods/exec and nodes/proxy, where a GET runs commands.
-_automation_account_core_resources:
-  [configmaps, endpoints, events, limitranges, namespaces, nodes, persistentvolumeclaims, persistentvolumes, pods,
-   podtemplates, replicationcontrollers, resourcequotas, serviceaccounts, services]
+_automation_account_token_secret: "{{ _automation_account_args.token_secret or _automation_account_args.name ~ '-token' }}"
 
 # cert-manager's are here so that installing it in the same run does not alter the account's plan.
 _automation_account_standing_groups:
@@ -22,13 +17,3 @@ _automation_account_standing_groups:
    certificates.k8s.io, coordination.k8s.io, discovery.k8s.io, events.k8s.io, flowcontrol.apiserver.k8s.io,
    networking.k8s.io, node.k8s.io, policy, rbac.authorization.k8s.io, resource.k8s.io, scheduling.k8s.io,
    storage.k8s.io, acme.cert-manager.io, cert-manager.io]
-
-# What meta/argument_specs.yml cannot say.
-_automation_account_rules:
-  name: {format: name, give: the ServiceAccount's name}
-  namespace: {format: namespace, give: the namespace that holds the account and its token}
-  target_namespaces: {format: namespace}
-  token_secret: {format: name}
-  labels: {format: labels}
-  annotations: {format: labels}
-  expect_plan: {fallback: kubeplan_plans}

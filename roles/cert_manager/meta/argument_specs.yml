@@ -1,4 +1,5 @@
 ---
+# A term in italics names a format that the role checks; see docs/roles.md.
 argument_specs:
   main:
     short_description: Install, upgrade or remove cert-manager
@@ -8,15 +9,13 @@ argument_specs:
     author: kubeplan.core maintainers (@kubeplan)
     options:
       cert_manager_version:
-        description: The version to download, of the manifest or of the chart.
-        type: str
+        description: The I(release number) to download, of the manifest or of the chart.
         default: v1.21.1
       cert_manager_src:
         description: A file, a folder or a URL, or a list of them, to use in place of the download.
         type: raw
       cert_manager_releases_url:
         description: Where C(<version>/cert-manager.yaml) is downloaded from.
-        type: str
         default: https://github.com/cert-manager/cert-manager/releases/download
       cert_manager_set:
         description: Values by path that override the manifest, as C(set) of M(kubeplan.core.k8s_managed) does.
@@ -27,15 +26,12 @@ argument_specs:
         default: false
       cert_manager_chart_ref:
         description: The chart, as an OCI address, C(repository/chart), an archive's URL, a folder or an archive.
-        type: str
         default: oci://quay.io/jetstack/charts/cert-manager
       cert_manager_chart_release:
-        description: The Helm release's name.
-        type: str
+        description: The Helm release's I(name).
         default: cert-manager
       cert_manager_chart_namespace:
-        description: The Helm release's namespace. It is created if missing, and never deleted.
-        type: str
+        description: The Helm release's I(namespace). It is created if missing, and never deleted.
         default: cert-manager
       cert_manager_chart_values:
         description: The chart's values. Unless they say otherwise, C(crds) is enabled and C(startupapicheck) is not.
@@ -48,7 +44,6 @@ argument_specs:
         default: false
       cert_manager_state:
         description: V(absent) removes what the role created or adopted, apart from the CRDs and the Namespace.
-        type: str
         choices: [present, absent]
         default: present
       cert_manager_wait:

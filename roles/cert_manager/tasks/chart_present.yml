@@ -1,4 +1,9 @@
 ---
+- name: Refuse the manifest's variables
+  ansible.builtin.fail:
+    msg: cert_manager_src and cert_manager_set are for the manifest. With the chart, use cert_manager_chart_ref and cert_manager_chart_values.
+  when: (_cert_manager_args.src or _cert_manager_args.set) is truthy
+
 - name: Install or upgrade cert-manager's chart
   kubeplan.core.helm_managed:
     release_name: "{{ _cert_manager_args.chart_release }}"

@@ -1,10 +1,7 @@
 ---
-- name: Refuse bad variables
+- name: Refuse what the argument spec does not allow
   ansible.builtin.fail:
-    msg: "{{ _cert_manager_problems | join(' ') }}"
-  vars:
-    _cert_manager_problems: >-
-      {{ lookup('ansible.builtin.template', 'problems.txt.j2').splitlines() | map('trim') | select | unique | list }}
+    msg: "{{ _cert_manager_problems }}"
   when: _cert_manager_problems | length > 0
 
 - name: Apply or remove

@@ -1,11 +1,14 @@
 ---
 # The role's variables in their declared types, without their prefix.
 _cert_manager_args: >-
-  {{ query('ansible.builtin.varnames', '^cert_manager_(?!issuer_|certificate_)')
-     | kubeplan.core.role_arguments(role_path, 'cert_manager_', _cert_manager_rules) }}
-
-_cert_manager_approved: >-
-  {{ _cert_manager_args.expect_plan if 'expect_plan' in _cert_manager_args.given else omit }}
+  {{ query('ansible.builtin.varnames', '^cert_manager_(?!issuer_|certificate_)') | kubeplan.core.role_arguments(role_path, 'cert_manager_') }}
+_cert_manager_approved: "{{ _cert_manager_args.expect_plan if 'expect_plan' in _cert_manager_args.given else omit }}"
+_cert_manager_problems: >-
+  {{ _cert_manager_args | kubeplan.core.role_problems(
+       ignore=([] if _cert_manager_args.from_chart else ['chart_release', 'chart_namespace'])
+              + (['version'] if _cert_manager_args.src or _cert_manager_args.state == 'absent' else []))
+     ~ ('cert_manager_chart_values is ignored without cert_manager_from_chart: true.' | kubeplan.core.warn
+        if _cert_manager_args.chart_values and not _cert_manager_args.from_chart else '') }}
 
 _cert_manager_tag: v{{ _cert_manager_args.version.lstrip('v') }}
 _cert_manager_url: "{{ _cert_manager_args.releases_url.rstrip('/') }}/{{ _cert_manager_tag }}/cert-manager.yaml"
@@ -17,10 +20,3 @@ _cert_manager_base_values:
   # That hook waits for the webhook, which the role does itself unless cert_manager_wait is false.
   startupapicheck:
     enabled: false
-
-# What meta/argument_specs.yml cannot say.
-_cert_manager_rules:
-  chart_ref: {required: true, give: the chart's address or folder}
-  chart_release: {format: name, required: true}
-  chart_namespace: {format: namespace, required: true}
-  expect_plan: {fallback: kubeplan_plans}

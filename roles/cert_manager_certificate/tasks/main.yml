@@ -1,15 +1,12 @@
 ---
-- name: Refuse bad variables
+- name: Refuse what the argument spec does not allow
   ansible.builtin.fail:
-    msg: "{{ _cert_manager_certificate_problems | join(' ') }}"
-  vars:
-    _cert_manager_certificate_problems: >-
-      {{ lookup('ansible.builtin.template', 'problems.txt.j2').splitlines() | map('trim') | select | unique | list }}
+    msg: "{{ _cert_manager_certificate_problems }}"
   when: _cert_manager_certificate_problems | length > 0
 
 - name: Bring the Certificate to its state
   kubeplan.core.k8s_managed:
-    template: "{{ 'certificate' if _cert_manager_certificate_args.state == 'present' else 'absent' }}.yml.j2"
+    definition: "{{ query('kubeplan.core.yaml_template', 'certificate.yml.j2', certificate=_cert_manager_certificate_args) }}"
     apply: true
     state: "{{ _cert_manager_certificate_args.state }}"
     adopt: "{{ _cert_manager_certificate_args.adopt }}"

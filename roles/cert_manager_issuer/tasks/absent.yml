@@ -2,7 +2,10 @@
 - name: Delete the issuer
   kubeplan.core.k8s_managed:
     state: absent
-    template: absent.yml.j2
+    definition:
+      apiVersion: cert-manager.io/v1
+      kind: "{{ _cert_manager_issuer_kind }}"
+      metadata: {name: "{{ _cert_manager_issuer_args.name }}", namespace: "{{ _cert_manager_issuer_args.namespace or omit }}"}
     wait: "{{ _cert_manager_issuer_args.wait }}"
     wait_timeout: "{{ _cert_manager_issuer_args.wait_timeout }}"
     role_expect_plan: "{{ _cert_manager_issuer_approved }}"

@@ -1,4 +1,5 @@
----
+--- # noqa: schema[role-arg-spec]
+# A term in italics names a format that the role checks; see docs/roles.md. The linter does not know `aliases`.
 argument_specs:
   main:
     short_description: Manage a team's namespace
@@ -6,28 +7,35 @@ argument_specs:
     author: kubeplan.core maintainers (@kubeplan)
     options:
       tenant_namespace_name:
-        description: The Namespace's name.
-        type: str
+        description: The I(namespace) to manage.
         required: true
       tenant_namespace_quota:
-        description: The ResourceQuota's hard limits. It replaces the default whole, and an empty dict means no quota.
+        description: The ResourceQuota's hard limits, as I(quantities). It replaces the default whole, and an empty dict means no quota.
         type: dict
         default: {pods: 50, requests.cpu: 8, requests.memory: 16Gi}
       tenant_namespace_limits:
         description:
-          - Limits for containers, under C(default), C(default_request), C(min), C(max) and C(max_limit_request_ratio).
-          - C(cpu) and C(memory) alone stand for C(default). A list is taken as the items of the LimitRange.
+          - Limits for containers. A I(list of dicts) is taken as the items of the LimitRange.
           - It replaces the default whole, and an empty dict means no LimitRange.
         type: raw
         default:
           default: {cpu: 500m, memory: 512Mi}
           default_request: {cpu: 100m, memory: 128Mi}
+        options:
+          default: {description: The I(quantities) that limit a container that sets none., type: dict, aliases: [limits]}
+          default_request: {description: The I(quantities) that it requests., type: dict, aliases: [default_requests, requests]}
+          min: {description: The smallest I(quantities) allowed., type: dict}
+          max: {description: The largest I(quantities) allowed., type: dict}
+          max_limit_request_ratio: {description: How many times its request a limit may be. It takes I(quantities)., type: dict}
+          cpu: {description: Short for this I(quantity) under C(default).}
+          memory: {description: Short for this I(quantity) under C(default).}
+          ephemeral-storage: {description: Short for this I(quantity) under C(default).}
       tenant_namespace_network_policy:
         description: Accept connections only from Pods of this namespace and of the allowed ones.
         type: bool
         default: true
       tenant_namespace_allowed_namespaces:
-        description: Other namespaces whose Pods may connect, such as an ingress controller's.
+        description: Other I(namespaces) whose Pods may connect, such as an ingress controller's.
         type: list
         elements: str
       tenant_namespace_admin_groups:
@@ -56,19 +64,17 @@ argument_specs:
         elements: str
       tenant_namespace_pod_security:
         description: The Pod Security Standard to enforce.
-        type: str
         choices: [privileged, baseline, restricted]
       tenant_namespace_labels:
-        description: Labels of the Namespace.
+        description: I(Labels) of the Namespace.
         type: dict
       tenant_namespace_annotations:
-        description: Annotations of the Namespace.
+        description: I(Annotations) of the Namespace.
         type: dict
       tenant_namespace_state:
         description: >-
           V(absent) deletes the Namespace and everything in it, if the role created or adopted it. From any other, it
           deletes only what it added.
-        type: str
         choices: [present, absent]
         default: present
       tenant_namespace_wait:

@@ -1,7 +1,7 @@
 ---
 - name: Apply the namespace and its policies
   kubeplan.core.k8s_managed:
-    template: tenant.yml.j2
+    definition: "{{ query('kubeplan.core.yaml_template', 'tenant.yml.j2', tenant=_tenant_namespace_args) }}"
     bundle: tenant-{{ _tenant_namespace_args.name }}
     # Where the bundle is recorded: it always exists, and tenants cannot write to it.
     namespace: kube-system

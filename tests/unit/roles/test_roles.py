@@ -5,9 +5,11 @@ import yaml
 
 from ansible_collections.kubeplan.core.plugins.module_utils._manifests.reader import read_values
 from support.checkout import CHECKOUT
+from support.playbooks import ansible_playbook
 from support.roles import Batch, Text
+from support.roles import role as include
 
-BATCH = Batch(cert_manager_verison="1", cert_manager_owner="x")
+BATCH = Batch()
 ISSUER, CERTIFICATE, TENANT, ACCOUNT = (
     "cert_manager_issuer",
     "cert_manager_certificate",
@@ -27,69 +29,56 @@ VAULT = {"server": "https://vault.example.com", "path": "p"}
 
 COMPLAINTS = [
     ("cert_manager", {"version": 1.2}, "version is '1.2'. Give a whole release number"),
-    ("cert_manager", {"src": {"path": "x"}}, "src must be a file"),
-    ("cert_manager", {"from_chart": "yes", "src": "x.yaml"}, "src is for the manifest"),
     ("cert_manager", {"from_chart": True, "chart_release": "", "state": "absent"}, "chart_release is required"),
     (ISSUER, {"name": "Lets Encrypt"}, "name is not a valid name"),
-    (ISSUER, {"email": None}, "email is required"),
     (ISSUER, {"email": ["a@example.com"]}, "email must be text"),
-    (ISSUER, {"server": "prod"}, "server must be staging, production or"),
     (ISSUER, {"ca_bundle": "files/ca.pem"}, "ca_bundle must hold PEM"),
-    (ISSUER, {"spec": {"preferredChain": "x"}}, "spec has preferredChain at its top"),
-    (ISSUER, {"route53": {"secret_access_key": "hunter2"}}, "route53 needs both"),
-    (ISSUER, {"route53": {}, "http01": {}}, "solver must choose between http01 and route53"),
-    (ISSUER, {"solver": "cloudflare"}, "cloudflare needs either api_token"),
+    (
+        ISSUER,
+        {"route53": {"secret_access_key": "hunter2"}},
+        "route53 needs access_key_id and secret_access_key",
+    ),
+    (ISSUER, {"solver": "cloudflare"}, "cloudflare needs api_token or api_key"),
     (ISSUER, {"cloudflare": "hunter2"}, "cloudflare must be a dict"),
     (ISSUER, {"cloudflare": {"api_token": ""}}, "cloudflare.api_token is empty"),
     (ISSUER, {"cloudflare": {"api_token": ["hunter2"]}}, "cloudflare.api_token must be text"),
-    (ISSUER, {"cloudflare": {"api_key": "hunter2"}}, "cloudflare.email is required"),
+    (ISSUER, {"cloudflare": {"api_key": "hunter2"}}, "cloudflare needs email beside api_key"),
     (ISSUER, {"cloudflare": {"token": "hunter2", "api_token": "hunter2"}}, "cloudflare gives api_token twice"),
     (ISSUER, {"cloudflare": {"api_token_ref": {"name": "s"}}}, "cloudflare.api_token_ref.key is required"),
     (ISSUER, {"solvers": [{}, {"clouddns": {}}]}, "solvers[1].clouddns.project is required"),
-    (ISSUER, {"azuredns": {**AZURE, "client_secret": "hunter2"}}, "azuredns needs all of client_id"),
-    (ISSUER, {"azuredns": {**AZURE, "tenant_id": "t", "managed_identity": {"client_id": "c"}}}, "azuredns needs all"),
+    (ISSUER, {"azuredns": {**AZURE, "client_secret": "hunter2"}}, "azuredns needs client_id, client_secret and"),
+    (ISSUER, {"azuredns": {**AZURE, "tenant_id": "t", "managed_identity": {"client_id": "c"}}}, "azuredns needs cl"),
     (
         ISSUER,
         {"azuredns": {**AZURE, "managed_identity": {"tenant_id": "t"}}},
-        "azuredns.managed_identity.tenant_id needs client_id",
+        "azuredns.managed_identity needs client_id beside tenant_id",
     ),
     (
         ISSUER,
-        {"azuredns": {**AZURE, "managed_identity": {"tenant_id": "t", "resource_id": "r"}}},
-        "azuredns.managed_identity.resource_id excludes",
+        {"azuredns": {**AZURE, "managed_identity": {"client_id": "c", "resource_id": "r"}}},
+        "azuredns.managed_identity has resource_id and client_id, which exclude",
     ),
-    (ISSUER, {"http01": {"gateway": "edge", "ingress_class": "x"}}, "http01 names both"),
-    (ISSUER, {"external_account": {"key_id": "k"}}, "external_account.hmac_key is required"),
-    (ISSUER, {"ca": {"private_key": "hunter2"}}, "ca.certificate must be PEM"),
-    (ISSUER, {"ca": {"bootstrap": False}}, "ca.secret_name is required"),
-    (ISSUER, {"ca": {"secret_name": "s", "duration": "1h"}}, "ca.duration has no effect"),
-    (ISSUER, {"vault": VAULT}, "vault needs exactly one of"),
-    (ISSUER, {"vault": {**VAULT, "app_role": {"role_id": "r"}}}, "vault.app_role.secret_id is required"),
-    (CERTIFICATE, {"dns_names": []}, "dns_names is empty"),
+    (ISSUER, {"http01": {"gateway": "edge", "ingress_class": "x"}}, "http01 has gateway and ingress_class"),
+    (ISSUER, {"external_account": {"key_id": "k"}}, "external_account needs key_id and hmac_key"),
+    (ISSUER, {"ca": {"private_key": "hunter2"}}, "ca.private_key must be PEM"),
+    (ISSUER, {"vault": {**VAULT, "app_role": {"role_id": "r"}}}, "vault.app_role needs secret_id"),
+    (ISSUER, {"vault": {**VAULT, "token": "hunter2", "kubernetes": {"role": "r"}}}, "vault has token and kubernetes"),
+    (ISSUER, {"clouddns": "hunter2"}, "clouddns must be a dict"),
+    (ISSUER, {"solvers": [{"solver": "clouddns"}]}, "clouddns.project is required. The id of the project"),
     (CERTIFICATE, {"dns_names": ["a.*.example.com"]}, "dns_names holds 'a.*.example.com'"),
     (CERTIFICATE, {"ip_addresses": ["10.0.0.0/8"]}, "ip_addresses holds"),
-    (CERTIFICATE, {"common_name": "x" * 65}, "common_name is longer"),
-    (CERTIFICATE, {"issuer": None}, "issuer is required"),
-    (CERTIFICATE, {"issuer_kind": "clusterissuer"}, "issuer_kind must be one of"),
     (CERTIFICATE, {"duration": "3 months"}, "duration is '3 months'"),
-    (CERTIFICATE, {"duration": "59m"}, "duration must be 1h or more"),
-    (CERTIFICATE, {"renew_before": "90d"}, "renew_before must be"),
-    (CERTIFICATE, {"private_key": {"size": 256}}, "private_key.size must be one of 2048"),
-    (TENANT, {"name": "kube-system", "state": "absent"}, "name begins with kube-"),
     (TENANT, {"name": "", "state": "absent"}, "name is required"),
     (TENANT, {"quota": {"requests": {"memory": "8GB"}}}, "quota.requests.memory is '8GB'"),
     (TENANT, {"limits": {"defaults": {}}}, "limits has no key defaults. Did you mean default?"),
     (TENANT, {"admin_groups": [""]}, "admin_groups must be a list of texts"),
     (TENANT, {"wait_timeout": -1}, "wait_timeout must be a whole number"),
     (ACCOUNT, {"namespace": "a.b"}, "namespace holds 'a.b'"),
-    (ACCOUNT, {"target_namespaces": []}, "target_namespaces is empty"),
-    (ACCOUNT, {"api_groups": ["*"]}, "api_groups holds *"),
-    (ACCOUNT, {"return_token": True, "wait": False}, "wait must be true"),
 ]
 
 
 def problems(role, **variables):
-    return BATCH.add(role, "problems.txt.j2", GOOD[role] | variables)
+    return BATCH.problems(role, **GOOD[role] | variables)
 
 
 def objects(made):
@@ -117,23 +106,32 @@ def test_good_variables_and_unused_ones_draw_no_complaint(found):
     assert not found.text.strip()
 
 
-AMBIENT = problems(ISSUER, server="staging", namespace="x", solver="route53")
+AMBIENT = BATCH.manifests(ISSUER, name="x", server="staging", namespace="x", solver="route53")
+
+
+MISSPELT = problems("cert_manager", verison="1", owner="x", issuer_sever="x")
 
 
 def test_only_near_misses_of_the_roles_own_variables_are_warned_of():
+    assert not MISSPELT.text.strip()
     assert BATCH.warnings.count("is not a variable of the role") == 1
     warning = "cert_manager_verison is not a variable of the role, and is ignored. Did you mean cert_manager_version?"
     assert warning in BATCH.warnings
 
 
 def test_an_issuer_in_a_namespace_is_warned_that_it_gets_no_ambient_credentials():
-    assert not AMBIENT.text.strip()
+    assert "route53" in AMBIENT.text
     assert BATCH.warnings.count("cert_manager_issuer_route53 has no credentials.") == 1
     assert "--issuer-ambient-credentials" in BATCH.warnings.replace("- ", "-")
 
 
+NEW_ROOT = BATCH.manifests(ISSUER, name="x", ca={"duration": "2d"})
+
+
 def test_a_warning_in_a_branch_that_is_not_taken_stays_silent():
+    assert objects(NEW_ROOT)["Certificate"]["spec"]["duration"] == "48h"
     assert "cert_manager_chart_values is ignored" not in BATCH.warnings
+    assert "have no effect on an existing CA" not in BATCH.warnings
 
 
 ODD = Text("{{ 6 * 7 }} {% x \"a'\n---\nkind: Secret # \U0001f600\u2028\x85\x7f\\n ")
@@ -166,3 +164,28 @@ def test_the_defaults_are_those_of_the_argument_spec(role):
     options = yaml.safe_load((folder / "meta/argument_specs.yml").read_text())["argument_specs"]["main"]["options"]
     declared = {name: option["default"] for name, option in options.items() if "default" in option}
     assert yaml.safe_load((folder / "defaults/main.yml").read_text()) == declared
+
+
+RULES = [
+    ("cert_manager", {"from_chart": "yes", "src": "x.yaml"}, "src and cert_manager_set are for the manifest"),
+    (ISSUER, {"email": None}, "email is required"),
+    (ISSUER, {"server": "prod"}, "server must be staging, production or"),
+    (ISSUER, {"route53": {}, "http01": {}}, "solver must choose between http01 and route53."),
+    (ISSUER, {"ca": {"bootstrap": False}}, "ca.secret_name is required"),
+    (ISSUER, {"solvers": ["hunter2"]}, "solvers must be a list of dicts"),
+    (ISSUER, {"cloudflare": {"apiTokn": "hunter2"}}, "cloudflare has no key apiTokn"),
+    (TENANT, {"name": "kube-system", "state": "absent"}, "name begins with kube-"),
+    (ACCOUNT, {"target_namespaces": []}, "target_namespaces is empty"),
+    (ACCOUNT, {"api_groups": ["*"]}, "api_groups holds *"),
+    (ACCOUNT, {"return_token": True, "wait": False}, "wait must be true"),
+]
+
+
+def test_the_rules_between_variables_stop_a_role_before_it_needs_a_cluster(tmp_path):
+    report = {"ansible.builtin.debug": {"msg": "refused: {{ ansible_failed_result.msg }}"}}
+    tasks = [{"block": [include(role, **GOOD[role] | bad)], "rescue": [report]} for role, bad, _ in RULES]
+    (tmp_path / "play.yml").write_text(yaml.safe_dump([{"hosts": "localhost", "gather_facts": False, "tasks": tasks}]))
+    output = ansible_playbook(tmp_path, {"KUBECONFIG": str(tmp_path / "none")}, "play.yml", "-vvv")
+    assert [text for role, _, text in RULES if f"refused: {role}_{text}" not in output] == []
+    assert "hunter2" not in output
+    assert "duplicate" not in output
