@@ -165,8 +165,9 @@ def broken_streams(nodes, monkeypatch):
 
 @pytest.mark.usefixtures("broken_streams")
 def test_a_broken_stream_is_no_success_and_is_not_tried_again(execute, copy, nodes, inside, tmp_path):
-    assert "the stream broke" in execute.run(command="cat", fails=True)["msg"]
-    assert len(nodes.commands) == 1
+    cut = execute.run(command="cat", fails=True)
+    assert "the stream broke" in cut["msg"]
+    assert (cut["changed"], len(nodes.commands)) == (True, 1)
 
     write(inside, {"dump": b"new"})
     local = write(tmp_path / "local", {"dump": b"old"})

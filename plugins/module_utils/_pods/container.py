@@ -102,7 +102,8 @@ class Container(NamedTuple):
         except ValueError:
             raise KubeplanError(
                 f"{self}: the stream broke before the command ended, so it may have run in part, or may still be "
-                "running. Check the Pod and the network, and then run the task again."
+                "running. Check the Pod and the network, and then run the task again.",
+                changed=True,
             ) from None
         codes = [
             cause["message"] for cause in maps_at(status, "details", "causes") if cause.get("reason") == "ExitCode"
