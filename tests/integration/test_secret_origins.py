@@ -246,13 +246,16 @@ def test_no_chain_of_jinja_filters_brings_a_vaulted_value_out(shop, ansible):
     assert played.text.count("data.size: LARGE") == 2
 
 
-def test_secrets_are_followed_without_a_vault_and_no_lookup_runs_twice(shop, ansible):
+def test_secrets_are_followed_without_a_vault_and_no_lookup_runs_twice(shop, ansible, monkeypatch):
+    monkeypatch.setenv("SHOP_TOKEN", "quince-ladder-18")
     shop.run(definition=secret(word=OLD))
     data = {
         "a": "{{ read.resources[0].data.word | b64decode | upper }}",
         "b": "{{ db_password | upper }} {{ lookup('pipe', 'echo ran >> runs; echo tail') }}",
         "c": "{{ lookup('password', 'stored chars=ascii_lowercase') | upper }}",
         "d": "{{ lookup('pipe', 'echo public') }}",
+        "e": "{{ lookup('env', 'SHOP_TOKEN') | b64encode }}",
+        "f": "size: {{ lookup('pipe', 'echo large') }}\nword: {{ db_password | lower }}\n",
     }
     tasks = [
         {"kubeplan.core.k8s_info": {"kind": "Secret", "name": "login"}, "register": "read"},
@@ -262,8 +265,9 @@ def test_secrets_are_followed_without_a_vault_and_no_lookup_runs_twice(shop, ans
     played, outputs = play(ansible, shop, tasks, vars={"db_password": NEW})
 
     stored = shop.get(config_map())["data"]
-    assert leaked(outputs, [stored["a"], NEW.upper(), stored["c"]]) == []
+    assert leaked(outputs, [stored["a"], NEW.upper(), stored["c"], stored["e"], NEW.lower()]) == []
     assert "data.d: public" in played.text
+    assert "size: large" in played.text
     assert (ansible.folder / "runs").read_text() == "ran\n"
 
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from .objects import CRD, MANAGED_BY, MANAGED_BY_PATH, PART_OF_PATH, SENSITIVE, Ref, ref_of
 from .paths import ANY, Key, Path, find, format_path, scalar_text
-from .secret_names import containers_of, may_name_a_secret, named_secrets
+from .secret_names import containers_of, has_the_form_of_a_secret, may_name_a_secret, named_secrets
 from .secret_texts import MASK as MASK  # noqa: PLC0414 - part of this module's interface
 from .secret_texts import Reach, SecretTexts
 from .sensitive_note import lines_at, lines_of, read_note, write_note
@@ -129,7 +129,7 @@ class Secrets:
             self.learn(container[position], Reach.ANNOTATIONS)
         for key, text in secret_values(obj):
             # A Secret also holds addresses and user names, whose copies are worth reading.
-            if may_name_a_secret(key) or key.lower().endswith("key"):
+            if may_name_a_secret(key) or key.lower().endswith("key") or has_the_form_of_a_secret(text):
                 self.learn(text, Reach.FIELDS_IF_TELLING)
         if (note := read_note(obj)) and (ref := _ref_if_any(obj)):
             for pattern, public in note.items():

@@ -65,7 +65,8 @@ class ReleaseSecrets:
             for ref in {written, written._replace(namespace=written.namespace or release.get("namespace", ""))}:
                 secrets.declare(ref, body, all_known=all_known)
         is_hidden = (has_hidden(secrets.hide(body)) for body in bodies)
-        self.has_secrets |= bool(stored or declared or suspected) or any(is_hidden)
+        is_known = (secrets.texts.shown(name_at(config, path), leaf) for path, leaf in leaves(config))
+        self.has_secrets |= bool(stored or declared or suspected) or any(is_known) or any(is_hidden)
 
     def hidden_values(self, release: Json, values: Json) -> Json:
         """The values with each secret one wrapped in Hidden."""

@@ -19,9 +19,12 @@ except ImportError:
     Origin = None
 
 # These only read the controller's files and variables, so they can run again.
-_READ_FILES = {"config", "csvfile", "env", "file", "fileglob", "first_found", "ini", "template", "unvault"}
+_READ_FILES = {"config", "csvfile", "file", "fileglob", "first_found", "ini", "template", "unvault"}
 _READ_VALUES = {"dict", "indexed_items", "items", "list", "nested", "sequence", "subelements", "together", "vars"}
-_HARMLESS_LOOKUPS = _READ_FILES | _READ_VALUES
+_HARMLESS_LOOKUPS = _READ_FILES | _READ_VALUES | {"varnames"}
+
+# Takes a lookup's name, terms and options, and a function that would really run it.
+Answer = Callable[[str, Any, dict[str, Any], Callable[[], Any]], Any]
 
 
 def has_vault_password(loader: Any) -> bool:
@@ -71,20 +74,21 @@ def evaluate(templar: Any, value: Any, variables: Mapping[str, Any]) -> Any:
 
 
 @contextmanager
-def without_side_effects(answer: Callable[[str, Any], str], opened: Callable[[bytes], bytes]) -> Iterator[None]:
-    """Any lookup that could act, or reach a server, is not run: `answer` takes its name and options, and stands in.
+def without_side_effects(answer: Answer, opened: Callable[[bytes], bytes]) -> Iterator[None]:
+    """Lookups that read files see a vaulted one as `opened` makes it of its plain content.
 
-    The others see a vaulted file as `opened` makes it of its plain content.
+    Any other could act, or reach a server, so `answer` stands in for it.
     """
     load = lookup_loader.get
 
     def get(name: str, *args: Any, **kwargs: Any) -> Any:
-        if name.removeprefix("ansible.builtin.").removeprefix("ansible.legacy.") not in _HARMLESS_LOOKUPS:
-            return SimpleNamespace(
-                run=lambda *_terms, **options: [answer(name, options)],
-                accept_args_markers=False,
-                accept_lazy_markers=False,
-            )
+        name = name.removeprefix("ansible.builtin.").removeprefix("ansible.legacy.")
+
+        def run(terms: Any, **options: Any) -> Any:
+            return answer(name, terms, options, lambda: load(name, *args, **kwargs).run(terms, **options))
+
+        if name not in _HARMLESS_LOOKUPS:
+            return SimpleNamespace(run=run, accept_args_markers=False, accept_lazy_markers=False)
         loader = kwargs["loader"] = copy.copy(kwargs["loader"])
         read = loader._get_file_contents
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...module_utils._core.secret_names import could_be_a_credential, names_a_credential
 from ...module_utils._core.stand_ins import stand_in
@@ -16,14 +16,21 @@ from .._ansible.private_api import is_vault_value
 from .vault import Vault, leaves
 
 _OPENS_A_TEMPLATE = re.compile(r"\{(?=[{%#])")
-_EXPRESSION = re.compile(r"\{\{.*?\}\}(?!\})|\{%.*?%\}", re.S)
+_EXPRESSION = re.compile(r"\{\{.*?\}\}(?:[^\n]*\}\})?|\{%.*?%\}", re.S)
 _WORD = re.compile(r"[^\W\d]\w*")
 # With one of these, a template reads what its own words do not name.
 _READS_ANYTHING = {"template", "vars", "include", "import", "extends"}
 _READS_A_VAULT = {"file", "unvault", "ini", "csvfile"}
 _SECRET_STORE = re.compile(r"passw|vault|secret|sops|bitwarden|lastpass|keyring", re.I)
+_KIND_SECRET = re.compile(r"""kind["']?\s*[=:]\s*["']secrets?["']""", re.I)
 _LOOKUP = re.compile(r"""\b(?:lookup|query|q)\s*\(\s*["']([\w.]+)["']([^)]*)""")
 _SHORTEST_BY_VALUE = 4
+
+
+class StandIns(NamedTuple):
+    variables: dict[str, Any]
+    # The templates name a secret themselves, and do not merely read further ones that might.
+    are_named: bool
 
 
 class SecretVariables:
@@ -31,19 +38,18 @@ class SecretVariables:
         self._variables = variables
         self._vaulted = vault
 
-    def for_templates(self, texts: list[str]) -> dict[str, Any] | None:
-        """The variables with stand-ins; None if these templates can reach no secret."""
-        words, reads_a_store = self._reached(texts)
-        if not words & _READS_ANYTHING:
-            names = [name for name in words if name in self._variables]
-        elif self._vaulted.is_open:
-            names = list(self._variables)
-        else:
-            names = [name for name in self._variables if name in words or self._says_so(name)]
+    def for_templates(self, texts: list[str]) -> StandIns | None:
+        """None if these templates can reach no secret."""
+        words, expressions = self._reached(texts)
+        calls = set(_WORD.findall(expressions))
+        names = {name for name in words if name in self._variables and (name != "vars" or name in calls)}
+        if calls & _READS_ANYTHING:
+            names.update(name for name in self._variables if self._vaulted.is_open or self._says_so(name))
         given = {name: self._variables[name] for name in names}
         others = {name: other for name, value in given.items() if (other := self._other(name, value)) is not value}
-        if others or reads_a_store or (self._vaulted.is_open and words & (_READS_A_VAULT | _READS_ANYTHING)):
-            return {**self._variables, **others}
+        reads_a_store = any(asks_for_a_secret(*lookup) for lookup in _LOOKUP.findall(expressions))
+        if others or reads_a_store or (self._vaulted.is_open and calls & (_READS_A_VAULT | _READS_ANYTHING)):
+            return StandIns({**self._variables, **others}, reads_a_store or bool(words & others.keys() - {"vars"}))
         return None
 
     def with_stand_ins(self, value: Any, name: str = "", depth: int = 0) -> Any:
@@ -80,7 +86,7 @@ class SecretVariables:
         return _inert(stand_in(plain(value))) if other is value and self._says_so(name) else other
 
     def _says_so(self, name: str) -> bool:
-        if not (isinstance(name, str) and names_a_credential(name)):
+        if not (isinstance(name, str) and names_a_credential(name)) or name.startswith("ansible_"):
             return False
         value = self._variables[name]
         return isinstance(value, (str, int)) and not isinstance(value, bool) and could_be_a_credential(plain(value))
@@ -90,22 +96,23 @@ class SecretVariables:
         texts = (value for _name, value in self._vaulted.named_values if isinstance(value, str))
         return {text for text in texts if len(text) >= _SHORTEST_BY_VALUE}
 
-    def _reached(self, texts: list[str]) -> tuple[set[str], bool]:
-        """The words of the templates and of the variables that they name, and whether one asks a store of secrets."""
+    def _reached(self, texts: list[str]) -> tuple[set[str], str]:
+        """All words of the templates, and of those in the variables that they name; and the Jinja among them."""
         words: set[str] = set()
-        reads_a_store = False
-        while texts:
-            text = "\n".join(texts)
-            reads_a_store |= any(asks_for_a_secret(*lookup) for lookup in _LOOKUP.findall(text))
-            # A template file can have other delimiters.
-            new = set(_WORD.findall("\n".join(_EXPRESSION.findall(text)) or text)) - words
+        expressions: list[str] = []
+        while text := "\n".join(texts):
+            expressions += _EXPRESSION.findall(text)
+            new = set(_WORD.findall(text)) - words
             words |= new
-            texts = templates_in([self._variables[name] for name in new if name in self._variables and name != "vars"])
-        return words, reads_a_store
+            texts = templates_in([self._variables[name] for name in new - {"vars"} if name in self._variables])
+        return words, "\n".join(expressions)
 
 
-def asks_for_a_secret(lookup: str, options: str) -> bool:
-    return bool(_SECRET_STORE.search(lookup) or re.search(r"""kind["']?\s*[=:]\s*["'](?i:secrets?)["']""", options))
+def asks_for_a_secret(lookup: str, arguments: str) -> bool:
+    """By the lookup's name, the environment variable that it reads, or the kind that it asks a cluster for."""
+    if lookup.rpartition(".")[2] == "env":
+        return any(map(names_a_credential, _WORD.findall(arguments)))
+    return bool(_SECRET_STORE.search(lookup) or _KIND_SECRET.search(arguments))
 
 
 def templates_in(value: Any) -> list[str]:

@@ -19,6 +19,8 @@ from .._ansible.vault_api import evaluate, without_side_effects, written_argumen
 from .secret_variables import SecretVariables, asks_for_a_secret, templates_in
 from .vault import Vault
 
+_ONLY_READ = ("kubeplan.core.api_resource", "kubeplan.core.crd_", "kubeplan.core.k8s")
+
 # Takes the variables, and renders.
 Render = Callable[[Mapping[str, Any]], Any]
 
@@ -49,15 +51,15 @@ class TaskSecrets:
         return with_messages_scrubbed(result, scrub) if "plan" not in result else result
 
     def in_template(self, source: str, rendered: str, render: Render) -> list[Trace]:
-        variables = self._secret_variables.for_templates([source])
-        if variables is None:
+        stand_ins = self._secret_variables.for_templates([source])
+        other = _harmlessly(render, stand_ins.variables, with_stand_ins=True) if stand_ins else rendered
+        if not stand_ins or other == rendered:
             return []
-        other = _harmlessly(render, variables, True)
-        if other is ABSENT:
-            return traces_beyond([rendered, _parsed(rendered)], source)
-        return list(
-            _differences(rendered, rendered if other == rendered else _harmlessly(render, self._variables), other, "")
-        )
+        control = _harmlessly(render, self._variables)
+        if other is not ABSENT:
+            return list(_differences(rendered, control, other, ""))
+        is_for_a_secret = stand_ins.are_named or control is not ABSENT
+        return traces_beyond([rendered, _parsed(rendered)], source) if is_for_a_secret else []
 
     @cached_property
     def _for_messages(self) -> Secrets:
@@ -78,28 +80,33 @@ class TaskSecrets:
                 yield from self._follow(written[option], actual[option], option)
             return
         replaced = self._secret_variables.with_stand_ins(written, name) if self._vaulted.is_open else written
-        variables = self._secret_variables.for_templates(templates_in(written))
-        if variables is None and replaced is written:
+        stand_ins = self._secret_variables.for_templates(templates_in(written))
+        if not stand_ins and replaced is written:
             return
-        actual = plain(actual)
-        other = _harmlessly(partial(evaluate, self._jinja, replaced), variables or self._variables, True)
-        if other is not ABSENT:
-            control = (
-                actual if other == actual else _harmlessly(partial(evaluate, self._jinja, written), self._variables)
-            )
-            yield from _differences(actual, control, other, name)
-        elif members := _paired(written, actual, name):
+        actual, variables = plain(actual), stand_ins.variables if stand_ins else self._variables
+        other = _harmlessly(partial(evaluate, self._jinja, replaced), variables, with_stand_ins=True)
+        if other == actual:
+            return
+        if other is ABSENT and (members := _paired(written, actual, name)):
             for key, inner in members:
                 yield from self._follow(written[key], actual[key], inner)
-        else:
+            return
+        control = _harmlessly(partial(evaluate, self._jinja, written), self._variables)
+        if other is not ABSENT:
+            yield from _differences(actual, control, other, name)
+        # If that fails with the real secrets too, the cause is a lookup that was not run.
+        elif control is not ABSENT or not stand_ins or stand_ins.are_named:
             yield from traces_beyond({name: [actual, _parsed(actual)]}, "\n".join(templates_in(written)))
 
 
 def _harmlessly(render: Render, variables: Mapping[str, Any], with_stand_ins: bool = False) -> Any:
     """ABSENT if it fails."""
 
-    def answer(lookup: str, options: Json) -> str:
-        return "other" if with_stand_ins and asks_for_a_secret(lookup, f"kind='{options.get('kind')}'") else "same"
+    def answer(lookup: str, terms: Any, options: Json, run: Callable[[], Any]) -> Any:
+        is_secret = with_stand_ins and asks_for_a_secret(lookup, f"{terms} kind='{options.get('kind')}'")
+        if lookup == "env" or lookup.startswith(_ONLY_READ):
+            return stand_in(plain(run())) if is_secret else run()
+        return ["other" if is_secret else "same"]
 
     def opened(data: bytes) -> bytes:
         return stand_in(data.decode(errors="replace")).encode() if with_stand_ins else data
@@ -123,6 +130,10 @@ def _differences(actual: Any, control: Any, other: Any, name: str) -> Iterator[T
         for key, inner in members:
             yield from _differences(actual[key], control[key], other[key], inner)
         return
+    if all(isinstance(text, str) and text.count("\n") == str(actual).count("\n") for text in (actual, control, other)):
+        # Puts back the lines that differ only because a lookup was not run.
+        lines = zip(*(text.split("\n") for text in (actual, control, other)))
+        other = "\n".join(real if same == changed else changed for real, same, changed in lines)
     yield from traces({name: actual}, {name: other})
     if documents := _parsed(actual):
         theirs = _parsed(other)

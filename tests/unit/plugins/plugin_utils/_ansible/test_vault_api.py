@@ -53,7 +53,7 @@ def test_only_harmless_lookups_run_again_and_they_see_a_vaulted_file_replaced(lo
     def look_up(name, term):
         return lookup_loader.get(name, loader=loader, templar=None).run([term], variables={})
 
-    with api.without_side_effects(lambda name, _options: f"no {name}", bytes.upper):
+    with api.without_side_effects(lambda name, *_rest: [f"no {name}"], bytes.upper):
         assert look_up("pipe", f"rm {path}") == ["no pipe"]
         assert look_up("file", str(path)) == ["SESAME"]
     assert look_up("file", str(path)) == ["sesame"]
