@@ -98,7 +98,9 @@ class Nodes:
         self._ask("POST", "/api/v1/nodes", {"metadata": {"name": name, "labels": labels}, "status": status})
         # Every new node is tainted as not ready, and its controller would take seconds to undo that.
         self._ask("PATCH", f"/api/v1/nodes/{name}", {"spec": {"taints": None}})
-        self._ask("POST", _LEASES, {"metadata": {"name": name}, "spec": {"holderIdentity": name}})
+        # The controller sees no renewal of a Lease that it first met without a time, and gives the node up.
+        lease = {"holderIdentity": name, "renewTime": _now(".%f")}
+        self._ask("POST", _LEASES, {"metadata": {"name": name}, "spec": lease})
 
     def _work(self) -> None:
         renewed = time.monotonic()
