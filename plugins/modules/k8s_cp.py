@@ -32,7 +32,8 @@ options:
     required: true
   local_path:
     description:
-      - The file or folder on the host where the task runs. On the controller, a source is searched in C(files/) first.
+      - The file or folder on the host where the task runs.
+      - On the controller, a relative path starts beside the playbook. A source is then also searched in C(files/).
       - Nothing that a container sends lands outside it. Links in a container's folder are skipped, with a warning.
     type: path
   content:

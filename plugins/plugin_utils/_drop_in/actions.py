@@ -34,9 +34,9 @@ class ManifestAction(PlanningAction):
 class CopyAction(PlanningAction):
     def execute(self, params: Json, run: Run) -> Json:
         if params["local_path"] and self.is_local():
-            folders = search_folders(self.search_path()) if params["state"] == "to_pod" else []
-            candidates = (os.path.join(folder, params["local_path"]) for folder in folders)
             # Ansible starts a local module in the playbook's folder.
-            beside_playbook = os.path.join(os.path.abspath(self.loader.get_basedir()), params["local_path"])
-            params["local_path"] = next(filter(os.path.exists, candidates), beside_playbook)
+            folders = [os.path.abspath(self.loader.get_basedir())]
+            folders += search_folders(self.search_path()) if params["state"] == "to_pod" else []
+            candidates = [os.path.join(folder, params["local_path"]) for folder in folders]
+            params["local_path"] = next(filter(os.path.exists, candidates), candidates[0])
         return super().execute(params, run)

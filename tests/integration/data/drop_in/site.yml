@@ -76,6 +76,7 @@
         definition:
           - {apiVersion: v1, kind: ConfigMap, metadata: {name: hashed}, data: {a: "é<&>"}}
           - {apiVersion: v1, kind: Secret, metadata: {name: hashed}, type: Opaque, data: {a: MQ==}}
+      register: hashed
     - name: generate_name
       kubernetes.core.k8s:
         generate_name: random-
@@ -132,6 +133,7 @@
     - name: an object read back and written again
       kubernetes.core.k8s:
         definition: "{{ login.result | combine({'metadata': {'name': 'copy', 'labels': {'copied': 'yes'}}}) }}"
+      register: copied
 
     - name: refusals
       kubernetes.core.k8s:

@@ -89,7 +89,7 @@
         # As a module, which is how a task for another host runs.
         ansible_python_interpreter: "{{ other_python }}"
     - name: send a file
-      k8s_cp: {namespace: "{{ space }}", pod: shell, local_path: greeting.txt, remote_path: sent.txt}
+      k8s_cp: {namespace: "{{ space }}", pod: shell, state: to_pod, local_path: greeting.txt, remote_path: sent.txt}
     - name: fetch it
       k8s_cp: {namespace: "{{ space }}", pod: shell, state: from_pod, remote_path: sent.txt, local_path: fetched.txt}
     - name: taint
