@@ -33,11 +33,9 @@ def test_install_upgrade_drift_and_uninstall(shop, release):
         "ConfigMap settings": "create",
         "Deployment web": "create",
     }
-    (row,) = json.loads(release.helm("list", "-o", "json"))
+    (row,), red = json.loads(release.helm("list", "-o", "json")), {"colour": "red"}
     status = release.run(values={"colour": "red"}, binary_path="/no/helm/is/needed")["status"]
-    assert status == row | dict.fromkeys(("values", "release_values"), {"colour": "red"}) | {
-        "updated": status["updated"]
-    }
+    assert status == row | {"values": red, "release_values": red, "updated": status["updated"]}
     assert status["updated"][:19] == row["updated"][:19]
 
     upgrade = release.converge(values={"colour": "red", "tag": "2"})

@@ -35,18 +35,18 @@ _UNINSTALLED = "Uninstallation complete"
 def records_to_delete(
     context: Context, request: Request, history: History, next_revision: NextRevision
 ) -> list[Record]:
-    """Those that a purge or history_max would delete, and that the gate lets through."""
-    records, most = history.records, request.history_max
-
-    def may_go(record: Record) -> bool:
-        return not objection_to(Candidate(record.ref, record.secret, Cause.TRIM, context.options))
-
+    """Those that a purge or history_max deletes if the run succeeds."""
+    records = history.records
     if request.uninstalls:
-        return list(filter(may_go, records)) if request.purge else []
-    if not (next_revision.makes_revision and most):
+        return _past_the_gate(context, records) if request.purge else []
+    if not (next_revision.makes_revision and request.history_max):
         return []
     earlier = records[:-1] if next_revision.resumes else records
-    return list(filter(may_go, earlier[: max(len(earlier) + 1 - most, 0)]))
+    return _past_the_gate(context, earlier[: max(len(earlier) + 1 - request.history_max, 0)])
+
+
+def _past_the_gate(context: Context, records: Sequence[Record]) -> list[Record]:
+    return [each for each in records if not objection_to(Candidate(each.ref, each.secret, Cause.TRIM, context.options))]
 
 
 @dataclass
@@ -58,7 +58,7 @@ class Recorder:
     _read: History
     _next_revision: NextRevision
     _members: Members
-    # The plan has named them, and no other record is deleted.
+    # The records that the plan has said will go.
     _surplus: Sequence[Record]
     _skipped_hooks: Sequence[Json]
 
@@ -117,8 +117,11 @@ class Recorder:
         else:
             self._conclude(storage, release, "deployed", self._completed())
         lock.check_rivals()
-        deployed = {record.ref for record in self.history.records if record.status == "deployed"}
-        storage.delete(record for record in self._surplus if record.ref not in deployed)
+        if self._surplus:
+            # After a failure the deployed revision stays, and a later one goes in its place.
+            records, most = self.history.records, self._request.history_max
+            oldest = [record for record in records[:-1] if not record.is_deployed][: max(len(records) - most, 0)]
+            storage.delete(_past_the_gate(self._context, oldest))
 
     def unlock(self, lock: Lock) -> None:
         lock.release(None)

@@ -43,7 +43,8 @@ def revision_of(
     # A record holds no subcharts, and a text that is partly random is not in the plan.
     files = request.renderer.chart.digest if request.renderer else None
     content = digest([chart_content(release), all_values(release), files])
-    fingerprint = [operation.name, subject, Hidden(content) if has_secrets else content, len(surplus)]
+    kept = request.history_max if surplus else None
+    fingerprint = [operation.name, subject, Hidden(content) if has_secrets else content, kept]
     change = _change(operation.name.lower(), None if operation is Operation.INSTALL else before, release)
     return Revision(printable(text), fingerprint, (change,))
 
