@@ -6,7 +6,6 @@
 from __future__ import annotations
 
 import base64
-import json
 import os
 import subprocess
 import sys
@@ -86,22 +85,24 @@ def page(folder: Path) -> None:
     path.write_text(as_page(report), encoding="utf-8")
     print(f"plan.html, {OBJECTS} objects: {os.path.getsize(path) / 1e6:.1f} MB in {time.perf_counter() - start:.1f} s")
     with Browser(folder / "chromium") as browser:
-        start = time.perf_counter()
-        browser.open(path)
-        browser.painted()
-        painted = browser.ask("performance.getEntriesByName('first-contentful-paint')[0].startTime")
-        print(f"first painted after {painted:.0f} ms, loaded after {(time.perf_counter() - start) * 1000:.0f} ms")
-        times = {}
-        for key in ["/", *"web-4999", "Escape"]:
-            start = time.perf_counter()
-            browser.press(key)
+        browser.call("Performance.enable", timeDomain="threadTicks")
+
+        def busy() -> float:
+            """The page's own processor time in ms, which other work on the machine does not stretch."""
             browser.painted()
-            times[key] = round((time.perf_counter() - start) * 1000)
-        print(f"from a key to the next frame, in ms: {json.dumps(times)}")
-        start = time.perf_counter()
+            metrics = browser.call("Performance.getMetrics")["metrics"]
+            return 1000 * next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+
+        browser.open(path)
+        print(f"opening: {(last := busy()):.0f} ms")
+        times = []
+        for key in ["/", *"web-4999", "Escape"]:
+            browser.press(key)
+            times.append(f"{key} {(now := busy()) - last:.0f}")
+            last = now
+        print(f"each key, in ms: {', '.join(times)}")
         browser.ask("filters.fold.click()")
-        browser.painted()
-        print(f"opening all: {(time.perf_counter() - start) * 1000:.0f} ms")
+        print(f"opening every object: {busy() - last:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ jobs:
         id: plan
         env:
           KUBECONFIG_TEXT: ${{ secrets.KUBECONFIG_TEXT }}
-          KUBEPLAN_REPORT: plan.md,plan.json
+          KUBEPLAN_REPORT: plan.md,plan.html,plan.json
         run: |
           trap 'rm -f "$KUBECONFIG"' EXIT
           (umask 077 && printenv KUBECONFIG_TEXT > "$KUBECONFIG")
@@ -37,6 +37,13 @@ jobs:
       - name: Comment, also on what was refused
         if: ${{ !cancelled() }}
         run: gh pr comment "$PULL_REQUEST" --body-file plan.md
+
+      - name: Keep the whole plan, for reviewers who need more than the comment
+        if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: plan-page
+          path: plan.html
 
       - name: Check our own policies
         run: conftest test --policy policy plan.json

@@ -120,7 +120,7 @@ class CallbackModule(CallbackBase):
             return
         if failed:
             self._report.add_other_failure(task)
-        previewed = written.check_mode and not _REASONS_TO_SKIP & set(outcome)
+        previewed = task.check_mode and not _REASONS_TO_SKIP & set(outcome)
         left_out = [r for r in results if (skipped or r.get("skipped")) and not _REASONS_TO_SKIP & set(r)]
         if not task.is_ours and (outcome.get("changed") or (previewed and left_out)):
             self._report.add_uncovered(task)
@@ -155,7 +155,7 @@ def _task_run(event: Any) -> TaskRun:
     task = event_field(event, "task")
     action = str(task.resolved_action or task.action)
     host = event_field(event, "host").get_name()
-    return TaskRun(plain(task.get_name()), plain(host), plain(action), plain(task.get_path()))
+    return TaskRun(plain(task.get_name()), plain(host), plain(action), plain(task.get_path()), bool(task.check_mode))
 
 
 def _essentials(outcome: Json, task: TaskRun) -> Json:

@@ -97,6 +97,7 @@ BINDING = {
     ("report", "words"),
     [
         ({"risks": [BINDING]}, "nobody gets cluster-admin"),
+        ({"uncovered": [{"task": "a"}]}, "no plan shows"),
         ({"status": "error"}, "failed or did not finish"),
         ({"tasks": [{"name": "a", "changed": True, "hidden": "no_log"}]}, "does not show all"),
         ({"tasks": [{"name": "a", "shortened": True}]}, "does not show all"),

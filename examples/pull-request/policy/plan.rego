@@ -31,6 +31,11 @@ deny contains message if {
 	message := sprintf("the report does not show all of task %q", [task.name])
 }
 
+deny contains message if {
+	some entry in input.uncovered
+	message := sprintf("no plan shows what task %q does", [entry.task])
+}
+
 incomplete(task) if {
 	task.changed
 	task.hidden != null

@@ -167,6 +167,7 @@ class Fleet:
                 # The items of a loop can differ from host to host, so a release is known by its name.
                 known_by = piece.release[:2] if piece.release and not unit else turns[cluster, task["number"]]
                 title = unit or (piece.release.name if piece.release else task["name"])
+                title += " (only previewed)" * bool(task.get("previewed"))
                 key = task["number"], unit, known_by
                 while key in parts and cluster in parts[key].pieces:
                     key = task["number"], unit, key

@@ -108,9 +108,10 @@ def _headline(fleet: Fleet) -> str:
     if report["status"] == "no_changes":
         return "No changes" + " in what could be read" * ("unknown" in report["summary"])
     changed = [task for task in report["tasks"] if task["changed"]]
+    changed = [task for task in changed if not task.get("previewed")] or changed
     count = sum(entry["action"] not in outline.NO_CHANGE for task in changed for entry in task["objects"])
     what = f"{count:,} object{'s' * (count != 1)}" if count else "Something"
-    verb = "changed" if any(task["applied"] for task in changed) or not report["check_mode"] else "will change"
+    verb = "will change" if report["check_mode"] or changed[0].get("previewed") else "changed"
     touched, total = len(set(map(fleet.name_of, changed))), len(fleet.clusters)
     return f"{what} {verb}" + f" on {f'{touched} of ' * (touched < total)}{total} clusters" * (total > 1)
 

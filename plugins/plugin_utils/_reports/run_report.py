@@ -13,7 +13,7 @@ from ...module_utils._review.risks import RULES
 _COUNTS = ("to_create", "to_update", "to_replace", "to_delete", "unchanged")
 _COLLECTION = "kubeplan.core."
 # Any other module of ours counts as one that plans, so that its failure can never pass for "no changes".
-_WITHOUT_PLAN = ("_info", "_export", "_log", "_template", "_repository", "_lock")
+_WITHOUT_PLAN = ("_info", "_export", "_log", "_template", "_repository", "_lock", "_soak")
 # They say "changed" of the inventory, or of a task that is counted already.
 _CHANGING_NOTHING = ("add_host", "group_by", "async_status")
 
@@ -24,6 +24,7 @@ class TaskRun(NamedTuple):
     action: str
     # Its file and line, which are the same for every host, as its name need not be.
     path: str = ""
+    check_mode: bool = False
 
     @property
     def is_ours(self) -> bool:
@@ -67,8 +68,8 @@ class RunReport:
         # Ansible reports the last try of an `until` loop twice.
         if entry["plan_id"] and self._last_attempts.pop(task, None) == entry:
             self._tasks.remove(entry)
-        if entry["applied"]:
-            self._forget_preview(entry["plan_id"])
+        if entry["plan_id"] and not task.check_mode:
+            self._forget_preview(entry)
         self._tasks.append(entry)
         if job and not (result.get("finished") or result["failed"]):
             entry["hidden"] = "async"
@@ -129,14 +130,23 @@ class RunReport:
 
     def _entry(self, task: TaskRun, result: Json) -> Json:
         number = self._numbers.setdefault((task.action, task.path or task.name), len(self._numbers) + 1)
-        return {"name": task.name, "number": number, "host": task.host, **_planned(result)}
+        previewed = {"previewed": True} if task.check_mode and not self._check_mode else {}
+        return {"name": task.name, "number": number, "host": task.host, **_planned(result), **previewed}
 
     def _add_error(self, task: TaskRun, message: str | None) -> None:
         self._errors.append({"task": task.name, "host": task.host, "message": message})
 
-    def _forget_preview(self, plan_id: str) -> None:
-        """A playbook that previews a plan and then applies it has made those changes once."""
-        self._tasks = [entry for entry in self._tasks if entry["applied"] or entry["plan_id"] != plan_id]
+    def _forget_preview(self, entry: Json) -> None:
+        """A playbook that previews a plan and then runs it has that plan once."""
+
+        def is_superseded(earlier: Json) -> bool:
+            if earlier["applied"] or earlier["plan_id"] != entry["plan_id"]:
+                return False
+            # All plans without a change have the same id.
+            is_same = entry["changed"] or earlier["objects"] == entry["objects"]
+            return bool(entry["applied"] or (is_same and earlier.get("previewed")))
+
+        self._tasks = [earlier for earlier in self._tasks if not is_superseded(earlier)]
 
     def _discard(self, entry: Json) -> None:
         self._tasks = [other for other in self._tasks if other is not entry]

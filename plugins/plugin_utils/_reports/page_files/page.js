@@ -61,7 +61,10 @@ if (form) {
     shown = objects.filter((object) => !object.toggleAttribute("hidden", !matches(object, wanted)));
     for (const changes of all(".only")) changes.hidden = !isOn(changes);
     for (const batch of all(".part .batch")) {
-      batch.style.setProperty("--rows", all(":scope > :not([hidden])", batch).length);
+      const rows = all(":scope > :not([hidden])", batch).length;
+      batch.style.setProperty("--rows", rows);
+      // An empty batch would count as in sight, and be laid out at once when it fills again.
+      batch.hidden = !rows;
     }
     for (const part of all(".part")) part.hidden = isFiltered && !part.querySelector(".object:not([hidden])");
     document.getElementById("nothing").hidden = !isFiltered || shown.length > 0;
