@@ -27,6 +27,7 @@ action_groups:
     - k8s_rollback
     - k8s_scale
     - k8s_service
+    - k8s_soak
     - k8s_taint
     - stack_managed
 # These change nothing in a cluster, so there is nothing to plan.
