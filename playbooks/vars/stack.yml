@@ -6,7 +6,7 @@ kubeplan_names: >-
        'context', 'state', 'adopt', 'prune', 'prune_data', 'undeclared', 'conflicts', 'hand_managers', 'field_manager',
        'ignore_fields', 'sensitive_fields', 'on_immutable', 'deny', 'allow', 'unreadable', 'on_failure',
        'restart_on_change', 'lock_timeout', 'wait', 'wait_timeout', 'wait_rules', 'only', 'parallel', 'expect_plan',
-       'kubeconfig', 'expect_report', 'lock_file']) | list }}
+       'kube_version', 'kubeconfig', 'expect_report', 'lock_file']) | list }}
 kubeplan_given: "{{ dict(kubeplan_names | zip(query('ansible.builtin.vars', *kubeplan_names))) }}"
 # A relative path in a variable means the current folder. A kubeconfig can also be given as its content.
 kubeplan_paths: >-
