@@ -131,13 +131,14 @@ class Nodes:
         return time.monotonic() - self._since.setdefault((pod["metadata"]["uid"], event), time.monotonic()) >= seconds
 
     def _choose_node(self, pod: Json) -> str | None:
-        """The node that a DaemonSet has picked, or else the first that is not cordoned."""
+        """The first node that the Pod's affinity allows and that is not cordoned, which a DaemonSet's Pod tolerates."""
         affinity = pod["spec"].get("affinity", {}).get("nodeAffinity", {})
         terms = affinity.get("requiredDuringSchedulingIgnoredDuringExecution", {}).get("nodeSelectorTerms", ())
         picked = [name for term in terms for field in term.get("matchFields", ()) for name in field["values"]]
-        if picked:
-            return picked[0] if picked[0] in self.names else None
-        specs = ((name, self._ask("GET", f"/api/v1/nodes/{name}").get("spec")) for name in self.names)
+        names = [name for name in self.names if not picked or name in picked]
+        if any(each.get("key") == "node.kubernetes.io/unschedulable" for each in pod["spec"].get("tolerations", ())):
+            return next(iter(names), None)
+        specs = ((name, self._ask("GET", f"/api/v1/nodes/{name}").get("spec")) for name in names)
         return next((name for name, spec in specs if spec is not None and not spec.get("unschedulable")), None)
 
     def _logs(self, connection: Any, request: Any) -> Any:
