@@ -121,7 +121,8 @@ def test_repeated_keys_and_objects_are_kept_as_helm_3_keeps_them(shop, tmp_path)
     release.chart(deployment(env=env, ports=ports), config_map(a="first"), config_map(a="last"))
 
     for number in (1, 2):
-        assert "wins" in release.converge(values={"round": number}).warned
+        warned = release.converge(values={"round": number}).warned
+        assert ("wins" in warned, "duplicate port" in warned) == (True, True)
 
     (container,) = shop.get(deployment())["spec"]["template"]["spec"]["containers"]
     assert [item["value"] for item in container["env"]] == ["/bin", "$(PATH):/2"]
@@ -181,6 +182,7 @@ def test_a_release_follows_the_apis_that_are_served_now_or_later(shop, release):
     release.run()
     assert release.preview(kube_version="v1.90.1").changes == {("update", "data.minor")}
     assert "1.95" in release.preview(kube_version="1.95", fails=True)["msg"]
+    assert "in quotes" in release.preview(kube_version=1.90, fails=True)["msg"]
     assert "--check" in release.run(kube_version="1.90", fails=True)["msg"]
 
     shop.run(definition=definition, wait=True)

@@ -127,7 +127,7 @@ def test_a_kind_or_a_namespace_may_come_from_a_hook(shop, release):
 
 def test_a_retried_install_runs_only_the_hooks_that_are_due(shop, release):
     generated = hook(secret(password="{{ randAlphaNum 20 }}"), "pre-install")
-    kept = annotated(secret("kept", password="{{ randAlphaNum 20 }}"), generated["metadata"]["annotations"].copy())
+    kept = annotated(secret("kept", password="{{ .Values.size }}"), generated["metadata"]["annotations"].copy())
     kept["metadata"]["annotations"]["helm.sh/resource-policy"] = "keep"
     seed, verify = config_map("seed", size="{{ .Values.size }}"), job("verify", image="{{ .Values.image }}")
     state = config_map(state="{{ .Release.IsInstall }} {{ .Release.Revision }}")
@@ -136,10 +136,10 @@ def test_a_retried_install_runs_only_the_hooks_that_are_due(shop, release):
         release.run(values={"size": "small", "image": "broken"}, fails=True)
         mended = {"size": "small", "image": "mended"}
         assert hooks_of(release.preview(values=mended)) == [("post-install", "verify")]
-        password = shop.get(kept)["data"]
+        passwords = [shop.get(item)["data"] for item in (kept, generated)]
         release.run(values=mended | {"size": "large"})
 
-    assert (shop.get(kept)["data"], shop.get(seed)["data"]) == (password, {"size": "large"})
+    assert [shop.get(item)["data"] for item in (kept, generated, seed)] == [*passwords, {"size": "large"}]
     assert shop.get(state)["data"] == {"state": "true 2"}
     assert not release.preview(values=mended | {"size": "large"}, skip_schema_validation=True)["changed"]
 

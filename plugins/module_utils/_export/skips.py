@@ -84,7 +84,7 @@ def reason_to_skip(live: Json, hand_managers: Sequence[str]) -> str | None:
 def is_helm_record(live: Json) -> bool:
     """Helm's ConfigMap driver has no type to go by."""
     if ref_of(live).group_kind == SECRET:
-        return live.get("type") == "helm.sh/release.v1"
+        return live.get("type") in ("helm.sh/release.v1", "kubeplan.core/leftovers")
     is_labelled = dig(live, "metadata", "labels", "owner") == "helm"
     return ref_of(live).group_kind == _CONFIG_MAP and is_labelled and list(live.get("data") or ()) == ["release"]
 

@@ -49,7 +49,7 @@ class HookRuns(NamedTuple):
                     _delete_policies(hook),
                     previous.get(identity_of(document)),
                     self.takes_ownership,
-                    keeps_existing=repeats and is_kept(document.body) and not runs,
+                    keeps_existing=repeats and not runs and (is_kept(document.body) or self._is_as_before(document)),
                 )
                 yield self._beside_members(document._replace(traits=document.traits._replace(hook=facts, runs=runs)))
 
@@ -61,6 +61,14 @@ class HookRuns(NamedTuple):
     def _succeeded_before(self) -> dict[tuple[str, str], Json]:
         done = (document for each in self.stored for hook, document in each.hooks if _has_succeeded(hook))
         return {identity_of(d): as_stored(d.body) for d in done if dig(d.body, "metadata", "name")}
+
+    def _is_as_before(self, document: Document) -> bool:
+        """But for what the chart makes anew each time, such as a password."""
+        before, second = (
+            [twin.body for _hook, twin in each.hooks if identity_of(twin) == identity_of(document)]
+            for each in (self.stored[-1], self.again or self.contents)
+        )
+        return is_explained(before, [document.body], second)
 
     def _has_prepared_the_install(self) -> bool:
         """Whether the failed install got past its pre-install hooks, and the chart still has the same."""

@@ -10,7 +10,8 @@ from .._core.errors import KubeplanError
 from .._core.values import Json
 from .._model.step import Step
 
-_VERSION = re.compile(r"v?(\d{1,4})\.(\d{1,4})(?:\.(\d{1,4}))?")
+# One digit is what YAML leaves of an unquoted 1.40.
+_VERSION = re.compile(r"v?(\d{1,4})\.(\d{2,4})(?:\.(\d{1,4}))?")
 # How the server warns of a deprecated API. A CRD's author can say the same.
 _REMOVAL = re.compile(r"(\S+ \w+) is deprecated.*unavailable in v(\d+)\.(\d+)")
 

@@ -116,7 +116,7 @@ class Recorder:
             self._fail(storage, release, str(applied.errors[0]), undone is not None and not undone.errors)
         else:
             self._conclude(storage, release, "deployed", self._completed())
-        lock.check_rivals()
+        self._leave_one_deployed(storage)
         if self._surplus:
             # After a failure the deployed revision stays, and a later one goes in its place.
             records, most = self.history.records, self._request.history_max
@@ -173,7 +173,17 @@ class Recorder:
             # Its revision is the later one, so ours is the one to fail.
             self._keep_on_record(storage, self._members.all_known(plan))
             storage.update(last, with_info(last.release, status="failed", description=f"helm has {what} meanwhile"))
-        raise LockError(
+        raise self._overtaken(what)
+
+    def _leave_one_deployed(self, storage: Storage) -> None:
+        """A rollback of helm's may have ended between our last look and our last write."""
+        last, theirs = self.history.last, self._history_now().last
+        if last and theirs and last.is_deployed and theirs.is_deployed and theirs.version > last.version:
+            storage.update(last, with_info(last.release, status="superseded"))
+            raise self._overtaken(f"left revision {theirs.version} deployed")
+
+    def _overtaken(self, what: str) -> LockError:
+        return LockError(
             f"Release {self._request}: helm has {what} during this run, so this run stopped writing. "
             "Find out who ran it, and preview again."
         )

@@ -33,7 +33,7 @@ def plan_rerun(context: Context, manifest: Manifest, live: Json | None, name_is_
     if live and not is_terminating(live):
         _check_owner(context, manifest, hook, live)
         if hook.keeps_existing:
-            return Step(manifest, live=live, expected=live)
+            return _with_cleanup(context, Step(manifest, live=live, expected=live), hook)
         if _DELETES_FIRST not in hook.delete_policies or _would_lose_data(context, manifest):
             return _with_cleanup(context, _in_place(context, manifest, hook, live), hook)
     step = _with_cleanup(context, plan_create(context, manifest, name_is_taken), hook)
