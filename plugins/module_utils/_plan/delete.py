@@ -148,7 +148,7 @@ def with_deletion(context: Context, step: Step, deletion: Deletion, lost: object
 def _is_a_record(obj: Json) -> bool:
     """Of a bundle or a release. These come and go with writes that a preview does not make."""
     labels = obj["metadata"].get("labels") or {}
-    return APPLYSET_ID in labels or labels.get("owner") == "helm"
+    return APPLYSET_ID in labels or labels.get("owner") in ("helm", "kubeplan-leftovers")
 
 
 def _shortens_grace(deletion: Deletion, live: Json) -> bool:
