@@ -5,6 +5,7 @@
   hosts: localhost
   connection: local
   gather_facts: false
+  vars_files: [vars/stack.yml]
   vars:
     kubeplan_sources: "{{ [src | default([])] | flatten }}"
   tasks:
@@ -72,35 +73,26 @@
       register: kubeplan_applied
       when: stack is undefined
 
-    - name: Read the stack
-      ansible.builtin.include_vars:
-        file: "{{ stack | expanduser | realpath }}"
-        name: kubeplan_stack
+    - name: Read the stack without printing its values
       when: stack is defined
-      # With -v, Ansible would print the file's values.
-      no_log: "{{ stack is defined and stack | expanduser | realpath is file and ansible_verbosity > 0 }}"
+      block:
+        - name: Read the stack
+          ansible.builtin.include_vars:
+            file: "{{ stack | expanduser | realpath }}"
+            name: kubeplan_stack
+          no_log: true
+      rescue:
+        - name: Say that the stack cannot be read
+          ansible.builtin.fail:
+            msg: "{{ stack }} must be a YAML map of the options of stack_managed. If it is vaulted, give its password."
 
     - name: Bring the cluster to what the stack declares
-      vars:
-        # These variables win over what the file says.
-        kubeplan_names: >-
-          {{ query('ansible.builtin.varnames', '.') | intersect([
-               'context', 'state', 'adopt', 'prune', 'prune_data', 'undeclared', 'conflicts', 'hand_managers',
-               'field_manager', 'ignore_fields', 'sensitive_fields', 'on_immutable', 'deny', 'allow', 'unreadable',
-               'on_failure', 'restart_on_change', 'lock_timeout', 'wait', 'wait_timeout', 'wait_rules', 'only',
-               'parallel', 'expect_plan']) | list }}
-        kubeplan_paths: >-
-          {{ query('ansible.builtin.varnames', '^(kubeconfig|expect_report|lock_file)$') }}
       module_defaults:
+        # A null expect_plan does not hide kubeplan_plans.
         kubeplan.core.stack_managed: >-
-          {{ kubeplan_stack | default({}) | combine(
-               dict(kubeplan_names | zip(query('ansible.builtin.vars', *kubeplan_names))),
-               dict(kubeplan_paths | zip(query('ansible.builtin.vars', *kubeplan_paths) | map('expanduser') | map('realpath'))),
-               {'namespace': kubeplan_namespace} if kubeplan_namespace is defined
-               else {'namespace': namespace} if namespace is string and namespace else {},
+          {{ {} if stack is undefined else kubeplan_stack_options | combine(
                {'expect_plan': kubeplan_plans} if kubeplan_plans is defined and expect_plan | default(none) is none else {}) }}
       kubeplan.core.stack_managed:  # noqa: args[module]
-        chdir: "{{ stack | expanduser | realpath | dirname }}"
       register: kubeplan_stack_applied
       when: stack is defined
 

@@ -4,25 +4,31 @@
   hosts: localhost
   connection: local
   gather_facts: false
+  vars_files: [vars/stack.yml]
   tasks:
     - name: Check the variables
       ansible.builtin.fail:
         msg: Name the stack's file with -e stack=FILE.
       when: stack | default('', true) | trim == ''
 
-    - name: Read the stack
-      ansible.builtin.include_vars:
-        file: "{{ stack | expanduser | realpath }}"
-        name: kubeplan_stack
-      # With -v, Ansible would print the file's values.
-      no_log: "{{ stack | expanduser | realpath is file and ansible_verbosity > 0 }}"
+    - name: Read the stack without printing its values
+      block:
+        - name: Read the stack
+          ansible.builtin.include_vars:
+            file: "{{ stack | expanduser | realpath }}"
+            name: kubeplan_stack
+          no_log: true
+      rescue:
+        - name: Say that the stack cannot be read
+          ansible.builtin.fail:
+            msg: "{{ stack }} must be a YAML map of the options of stack_managed. If it is vaulted, give its password."
 
     - name: Write the lock file
       kubeplan.core.stack_lock:
-        units: "{{ kubeplan_stack.units | default(none) }}"
-        lock_file: "{{ kubeplan_stack.lock_file | default('') }}"
-        binary_path: "{{ kubeplan_stack.binary_path | default(omit) }}"
-        chdir: "{{ stack | expanduser | realpath | dirname }}"
+        units: "{{ kubeplan_stack_options.units | default(none) }}"
+        lock_file: "{{ kubeplan_stack_options.lock_file | default('') }}"
+        binary_path: "{{ kubeplan_stack_options.binary_path | default(omit) }}"
+        chdir: "{{ kubeplan_stack_options.chdir }}"
         upgrade: "{{ upgrade | default(omit) }}"
       register: kubeplan_locked
 

@@ -93,6 +93,9 @@ options:
     description: For units with a chart, take over objects that exist and belong to no unit of this stack.
     type: bool
     default: false
+  kube_version:
+    description: For units with a chart, and in check mode only, the Kubernetes version to render for, such as V(1.40).
+    type: str
   sensitive_values:
     description: For units with a chart, paths of more values to treat as secret.
     type: list

@@ -106,7 +106,7 @@ def _word(done: Done | None, has_failed: bool) -> str:
         return "not_started"
     if has_failed or (done.undone and done.undone.errors):
         return "failed"
-    return "rolled_back" if done.undone else "changed" if done.changed else "unchanged"
+    return "unchanged" if not done.changed else "rolled_back" if done.undone else "changed"
 
 
 def _joined(parts: Sequence[tuple[str, Applied]], plan: Plan) -> Applied:

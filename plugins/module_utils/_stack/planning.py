@@ -24,6 +24,7 @@ from .._core.values import ABSENT, Json, canonical
 from .._model.options import Options
 from .._pipeline.job import Planned
 from .._pipeline.session import Session
+from .._plan.rollout.phases import phases_of
 from . import graph
 from .claims import AmongUnits, Claims, marks_on
 from .members import Members
@@ -57,7 +58,6 @@ class _Basis(NamedTuple):
 
     needs: tuple[int, ...]
     namespaces: tuple[str, ...]
-    waits: bool
 
 
 def for_a_unit(options: Options, waits: bool) -> Options:
@@ -70,6 +70,16 @@ def effects_without_removals(planned: Planned) -> Plans:
     """The cluster as a unit's dependents find it, since all pruning comes last."""
     removed = {step.ref for step in planned.plan.steps if step.removes}
     return {ref: effect for ref, effect in planned.effects.items() if ref not in removed}
+
+
+def _waiting(planned: Planned) -> Planned:
+    """For a unit that was planned before another was found to need it. Its steps stay the same."""
+    if planned.context.options.waiting.enabled:
+        return planned
+    context = replace(planned.context, options=for_a_unit(planned.context.options, waits=True))
+    return replace(
+        planned, context=context, plan=replace(planned.plan, phases=phases_of(planned.plan.steps, wait=True))
+    )
 
 
 def _shows_a_secret(planned: Planned) -> bool:
@@ -117,6 +127,8 @@ class UnitPlanner:
         removes = any(unit.leaves and self._request.selects(name) for name, unit in self._request.units.items())
         if len(selected) < len(self._units) and (removes or any(job.concerns_others for job in self._jobs.values())):
             self._settle(list(self._units))
+        for name in self._those_waited_for().intersection(self.plans):
+            self.plans[name] = _waiting(self.plans[name])
         return [*(in_unit(n, self._errors[n]) for n in self._units if n in self._errors), *self.claims.conflicts()]
 
     def gives_up(self, unit: str, live: Json) -> bool:
@@ -183,7 +195,7 @@ class UnitPlanner:
         if any(other not in self.plans for other in needs):
             return False
         changing = tuple(self._numbers[other] for other in needs if self.plans[other].plan.changed)
-        basis = _Basis(changing, tuple(self.namespaces), name in self._waited_for)
+        basis = _Basis(changing, tuple(self.namespaces))
         if self._bases.get(name) != basis or not self._jobs[name].holds_with(self.claims):
             self._bases[name] = basis
             self._numbers[name] = next(self._counter)

@@ -23,6 +23,7 @@ _DEFAULTS_SPEC: Json = {
     **without(PIPELINE_SPEC, "expect_plan", "expect_report"),
     "adopt": _OFF,
     "binary_path": _TEXT,
+    "kube_version": _TEXT,
     "sensitive_values": _TEXTS,
     "take_ownership": _OFF,
     "wait": _OFF,
