@@ -153,7 +153,7 @@ def looks_secret(values: Json, path: Path, leaf: Any) -> bool:
 
 
 def named_as_a_secret(path: Path) -> bool:
-    names = [segment for segment in path if isinstance(segment, str)]
+    names = [segment for segment in path if isinstance(segment, str)] or [""]
     name = names[-2] if names[-1] == "value" and len(names) > 1 else names[-1]
     is_a_reference = re.search(r"(?i)(?:name|namespace|path|type|^key|^existing.*)$", name)
     return may_name_a_secret(name) or (any(map(names_a_group_of_secrets, names[:-1])) and not is_a_reference)

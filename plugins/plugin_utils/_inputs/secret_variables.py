@@ -52,7 +52,15 @@ class SecretVariables:
             return StandIns({**self._variables, **others}, reads_a_store or bool(words & others.keys() - {"vars"}))
         return None
 
-    def with_stand_ins(self, value: Any, name: str = "", depth: int = 0) -> Any:
+    def in_arguments(self, written: Any) -> Any:
+        """With stand-ins for inline values. What else a task spells out is public, though a vault may hold the same."""
+        if not any(is_vault_value(leaf) for _name, leaf in leaves(written)):
+            return written
+        if isinstance(written, dict):
+            return {key: self.in_arguments(item) for key, item in written.items()}
+        return list(map(self.in_arguments, written)) if isinstance(written, list) else self._with_stand_ins(written)
+
+    def _with_stand_ins(self, value: Any, name: str = "", depth: int = 0) -> Any:
         """The value itself if it holds no secret."""
         if isinstance(value, (dict, list)):
             return self._container(value, name, depth) if depth < MAX_DEPTH else value
@@ -73,16 +81,16 @@ class SecretVariables:
 
     def _container(self, value: Any, name: str, depth: int) -> Any:
         if isinstance(value, list):
-            items = [self.with_stand_ins(item, name, depth + 1) for item in value]
+            items = [self._with_stand_ins(item, name, depth + 1) for item in value]
             return value if all(new is old for new, old in zip(items, value)) else items
         if value.get("kind") == "Secret" and dig(value, "metadata", "uid"):
             # As a task has read it from a cluster.
             return {**value, "data": stand_in(plain(value.get("data")))}
-        members = {key: self.with_stand_ins(item, str(key), depth + 1) for key, item in value.items()}
+        members = {key: self._with_stand_ins(item, str(key), depth + 1) for key, item in value.items()}
         return value if all(members[key] is item for key, item in value.items()) else members
 
     def _other(self, name: str, value: Any) -> Any:
-        other = self.with_stand_ins(value, name)
+        other = self._with_stand_ins(value, name)
         return _inert(stand_in(plain(value))) if other is value and self._says_so(name) else other
 
     def _says_so(self, name: str) -> bool:

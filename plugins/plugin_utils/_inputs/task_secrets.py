@@ -79,7 +79,7 @@ class TaskSecrets:
             for option in (option for option in written if option in actual):
                 yield from self._follow(written[option], actual[option], option)
             return
-        replaced = self._secret_variables.with_stand_ins(written, name) if self._vaulted.is_open else written
+        replaced = self._secret_variables.in_arguments(written) if self._vaulted.is_open else written
         stand_ins = self._secret_variables.for_templates(templates_in(written))
         if not stand_ins and replaced is written:
             return
