@@ -12,6 +12,7 @@ description:
   - Renders a chart as C(helm template) does, with the options of C(kubernetes.core.helm_template). It needs no cluster.
   - The chart and the values are found as M(kubeplan.core.helm_managed) finds them, so they may be encrypted.
   - The text has its Secrets only if the task has C(register), since it could otherwise only be printed.
+    Without it, the whole text is left out if a value is secret.
 requirements:
   - helm 3.15 or later, on the host where the task runs
 extends_documentation_fragment:

@@ -9,12 +9,14 @@ import tempfile
 from pathlib import Path
 
 from .._core.errors import KubeplanError
-from .._core.paths import printable, value_at
-from .._core.sensitive import Secrets
+from .._core.paths import printable
 from .._core.values import Json
+from .._helm.assignments import pairs_of
 from .._helm.fetching import update_repositories, without_logins
+from .._helm.masking import looks_secret, named_as_a_secret
 from .._helm.program import Helm
 from .._helm.rendering import Renderer
+from .._helm.values import leaves
 from .._pipeline.run import Run
 from .chart_source import CHART_LOGIN_SPEC
 from .helm_managed import renderer_of
@@ -23,6 +25,7 @@ from .helm_specs import HELM_SPEC, check_combinations
 _OFF = {"type": "bool", "default": False}
 _SECRET = re.compile(r"""\bkind["']?:\s*["']?Secret\b""")
 _WITHHELD = "---\n# A Secret is left out, since the task has no register.\n"
+_ALL_WITHHELD = "# The text is left out, since the values hold a secret and the task has no register.\n"
 _AS_FOR_A_RELEASE = (
     "binary_path",
     "chart_repo_url",
@@ -84,18 +87,23 @@ def render_chart(params: Json, run: Run) -> Json:
         "changed": changed,
         "command": shlex.join(["helm", "template", *map(without_logins, filter(None, words)), *flags]),
         "rc": 0,
-        "stdout": text if params.get("_registered") else _without_secrets(text, renderer),
+        "stdout": text if params.get("_registered") else _without_secrets(text, renderer, params),
         "stderr": "\n".join(renderer.warnings),
         "warnings": list(renderer.values.warnings),
     }
 
 
-def _without_secrets(text: str, renderer: Renderer) -> str:
-    """A text that no variable keeps can only be printed. A document with a Secret is left out of it."""
-    secrets = Secrets()
-    secrets.learn([value_at(renderer.values.merged, path) for path in renderer.values.sensitive])
+def _without_secrets(text: str, renderer: Renderer, params: Json) -> str:
+    """A text that no variable keeps can only be printed, and a template can have made anything of a secret value."""
+    values, from_variables = renderer.values, any((params.get("_secrets") or {}).values())
+    assigned = (pair for assignment in values.assignments for pair in pairs_of(assignment))
+    is_named = any(looks_secret(values.merged, path, leaf) for path, leaf in leaves(values.merged)) or any(
+        named_as_a_secret(pair.path + path) for pair in assigned for path, _leaf in leaves(pair.value)
+    )
+    if from_variables or is_named or values.sensitive or renderer.vaulted_files:
+        return _ALL_WITHHELD
     documents = re.split(r"(?m)^(?=---)", text)
-    return secrets.scrub("".join(_WITHHELD if _SECRET.search(document) else document for document in documents))
+    return "".join(_WITHHELD if _SECRET.search(document) else document for document in documents)
 
 
 def _write_to(folder: str, renderer: Renderer, flags: list[str], check_mode: bool) -> tuple[bool, str]:
