@@ -1,11 +1,13 @@
 """A chart, its values and its dependencies mean here what they mean to helm, which is asked each time."""
 
 import json
+import subprocess
 
 import pytest
 import yaml
 
 from support.charts import Release, write_chart
+from support.playbooks import BIN, Playbooks
 from support.programs import HELM_VERSIONS
 from support.samples import config_map, crd
 
@@ -98,3 +100,34 @@ def test_the_environment_can_say_how_many_revisions_stay(shop, release):
         release.run(values={"round": number}, **options)
 
     assert release.history() == {2: "superseded", 3: "deployed"}
+
+
+def test_a_release_of_one_helm_is_unchanged_for_the_other(shop, tmp_path):
+    about = {
+        "description": "A  shop",
+        "type": "application",
+        "keywords": ["shop"],
+        "maintainers": [{"name": "team", "email": "team@example.com"}],
+        "annotations": {"changes": "- one\n- two\n"},
+        "kubeVersion": ">=1.20.0-0",
+    }
+    for name, versions in {"up": HELM_VERSIONS, "down": HELM_VERSIONS[::-1]}.items():
+        first, second = (Release(shop, tmp_path, version) for version in versions)
+        first.chart(config_map(name, empty=None), **about)
+        first.helm("install", name, first.chart_folder)
+
+        assert not second.preview(name=name)["changed"]
+
+
+def test_a_post_renderer_runs_in_the_playbook_s_folder(shop, release, tmp_path):
+    release.chart(config_map(colour="red"))
+    ansible = Playbooks(shop.plane, tmp_path / "project")
+    ansible.write("site/colour.sed", "s/red/blue/")
+    ansible.write("site/paint", "#!/bin/sh\nsed -f colour.sed\n").chmod(0o755)
+    task = {"kubeplan.core.helm_managed": release.options(post_renderer="./paint")}
+    playbook = ansible.write("site/site.yml", [{"hosts": "localhost", "gather_facts": False, "tasks": [task]}])
+
+    environ = ansible.environment() | release.variables
+    subprocess.run([BIN / "ansible-playbook", playbook], cwd=tmp_path, env=environ, input=b"", check=True)
+
+    assert shop.get(config_map())["data"] == {"colour": "blue"}

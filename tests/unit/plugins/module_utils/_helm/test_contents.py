@@ -47,3 +47,9 @@ def test_only_renders_that_agree_contradict_a_stored_release(stored, seeing, bli
     first, *renders = (contents(*(config_map(**data) for data in objects)) for objects in (stored, seeing, blind))
 
     assert first.is_explained_by(*renders) == explained
+
+
+def test_a_hook_keeps_the_newline_that_helm_3_trims_from_its_record():
+    hook = {"path": "a.yaml", "manifest": "kind: ConfigMap\ndata:\n  users: |\n    ann"}
+
+    assert Contents({"hooks": [hook]}).bodies[0]["data"] == {"users": "ann\n"}
