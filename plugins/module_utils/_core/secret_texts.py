@@ -114,7 +114,8 @@ class SecretTexts:
         return any(spelling not in self._names for spelling, _value in found)
 
     def is_key(self, key: str) -> bool:
-        return (key in self._keys and key not in self._names) or bool(self._copies_in(key))
+        """A password such as "password" is in many keys that have nothing to do with it."""
+        return (key in self._keys and key not in self._names) or not all(map(is_plain_word, self._copies_in(key)))
 
     def shown(self, name: str, leaf: Any) -> str | None:
         """The value of the field of that name as it may be printed; None if it holds no secret."""

@@ -73,6 +73,29 @@ def evaluate(templar: Any, value: Any, variables: Mapping[str, Any]) -> Any:
     return templar.copy_with_new_env(available_variables=variables).template(value)
 
 
+def hostvars_through(hostvars: Any, change: Callable[[dict[str, Any]], dict[str, Any]]) -> Any:
+    """A `hostvars` in which a host's variables, before any is templated, are as `change` makes them."""
+    changed = object.__new__(type(hostvars))
+    vars(changed).update(vars(hostvars))
+
+    def raw_get(host: str) -> Any:
+        found = hostvars.raw_get(host)
+        return change(dict(found)) if isinstance(found, Mapping) else found
+
+    changed.raw_get = raw_get
+    return changed
+
+
+@contextmanager
+def lookups_seeing(templar: Any, variables: Mapping[str, Any]) -> Iterator[None]:
+    """Before ansible-core 2.19, the lookups of a templar's copy still take their variables from the original."""
+    before, templar.available_variables = templar.available_variables, variables
+    try:
+        yield
+    finally:
+        templar.available_variables = before
+
+
 @contextmanager
 def without_side_effects(answer: Answer, opened: Callable[[bytes], bytes]) -> Iterator[None]:
     """Lookups that read files see a vaulted one as `opened` makes it of its plain content.

@@ -13,6 +13,7 @@ from ...module_utils._core.values import dig
 from ...module_utils._manifests.reader import MAX_DEPTH
 from .._ansible.plain import plain
 from .._ansible.private_api import is_vault_value
+from .._ansible.vault_api import hostvars_through
 from .vault import Vault, leaves
 
 _OPENS_A_TEMPLATE = re.compile(r"\{(?=[{%#])")
@@ -47,9 +48,12 @@ class SecretVariables:
             names.update(name for name in self._variables if self._vaulted.is_open or self._says_so(name))
         given = {name: self._variables[name] for name in names}
         others = {name: other for name, value in given.items() if (other := self._other(name, value)) is not value}
+        are_named = bool(words & others.keys() - {"vars"})
+        if "hostvars" in calls and self._vaulted.is_open and "hostvars" in self._variables:
+            others["hostvars"] = hostvars_through(self._variables["hostvars"], self._with_stand_ins)
         reads_a_store = any(asks_for_a_secret(*lookup) for lookup in _LOOKUP.findall(expressions))
         if others or reads_a_store or (self._vaulted.is_open and calls & (_READS_A_VAULT | _READS_ANYTHING)):
-            return StandIns({**self._variables, **others}, reads_a_store or bool(words & others.keys() - {"vars"}))
+            return StandIns({**self._variables, **others}, reads_a_store or are_named)
         return None
 
     def in_arguments(self, written: Any) -> Any:

@@ -15,7 +15,7 @@ from ...module_utils._core.values import ABSENT, Json, canonical
 from ...module_utils._manifests.reader import read_values
 from ...module_utils._report.hiding import with_messages_scrubbed
 from .._ansible.plain import plain
-from .._ansible.vault_api import evaluate, without_side_effects, written_arguments
+from .._ansible.vault_api import evaluate, lookups_seeing, without_side_effects, written_arguments
 from .secret_variables import SecretVariables, asks_for_a_secret, templates_in
 from .vault import Vault
 
@@ -52,10 +52,10 @@ class TaskSecrets:
 
     def in_template(self, source: str, rendered: str, render: Render) -> list[Trace]:
         stand_ins = self._secret_variables.for_templates([source])
-        other = _harmlessly(render, stand_ins.variables, with_stand_ins=True) if stand_ins else rendered
+        other = _harmlessly(self._jinja, render, stand_ins.variables, with_stand_ins=True) if stand_ins else rendered
         if not stand_ins or other == rendered:
             return []
-        control = _harmlessly(render, self._variables)
+        control = _harmlessly(self._jinja, render, self._variables)
         if other is not ABSENT:
             return list(_differences(rendered, control, other, ""))
         is_for_a_secret = stand_ins.are_named or control is not ABSENT
@@ -84,14 +84,14 @@ class TaskSecrets:
         if not stand_ins and replaced is written:
             return
         actual, variables = plain(actual), stand_ins.variables if stand_ins else self._variables
-        other = _harmlessly(partial(evaluate, self._jinja, replaced), variables, with_stand_ins=True)
+        other = _harmlessly(self._jinja, partial(evaluate, self._jinja, replaced), variables, with_stand_ins=True)
         if other == actual:
             return
         if other is ABSENT and (members := _paired(written, actual, name)):
             for key, inner in members:
                 yield from self._follow(written[key], actual[key], inner)
             return
-        control = _harmlessly(partial(evaluate, self._jinja, written), self._variables)
+        control = _harmlessly(self._jinja, partial(evaluate, self._jinja, written), self._variables)
         if other is not ABSENT:
             yield from _differences(actual, control, other, name)
         # If that fails with the real secrets too, the cause is a lookup that was not run.
@@ -99,7 +99,7 @@ class TaskSecrets:
             yield from traces_beyond({name: [actual, _parsed(actual)]}, "\n".join(templates_in(written)))
 
 
-def _harmlessly(render: Render, variables: Mapping[str, Any], with_stand_ins: bool = False) -> Any:
+def _harmlessly(templar: Any, render: Render, variables: Mapping[str, Any], with_stand_ins: bool = False) -> Any:
     """ABSENT if it fails."""
 
     def answer(lookup: str, terms: Any, options: Json, run: Callable[[], Any]) -> Any:
@@ -112,7 +112,7 @@ def _harmlessly(render: Render, variables: Mapping[str, Any], with_stand_ins: bo
         return stand_in(data.decode(errors="replace")).encode() if with_stand_ins else data
 
     try:
-        with without_side_effects(answer, opened):
+        with without_side_effects(answer, opened), lookups_seeing(templar, variables):
             return plain(render(variables))
     # A filter may raise anything at a value that it does not like.
     except Exception:  # noqa: BLE001

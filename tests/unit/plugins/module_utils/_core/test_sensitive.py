@@ -131,3 +131,19 @@ def test_a_path_that_matches_nothing_is_warned_of():
 
     named = [warning.partition(" matches no field")[0] for warning in secrets.warnings()]
     assert named == ["sensitive_fields[2] (data.tpyo)", "sensitive_fields[3]"]
+
+
+def test_a_secret_is_masked_as_a_key_unless_it_is_a_plain_word():
+    secrets = Secrets()
+    secrets.learn(["token-4711", "password"])
+
+    shown = secrets.mask(config_map(**{"token-4711": "admin", "password-length": "12"}))
+
+    assert shown["data"] == {MASK: MASK, "password-length": "12"}
+
+
+@pytest.mark.parametrize("note", ["", "[", "[1]", '{"a[": 1, "data.a": {}}', "[" * 5000])
+def test_a_damaged_note_stops_nothing(note):
+    noted = obj("v1", "ConfigMap", "settings", {"annotations": {"kubeplan.core/sensitive": note}}, data={"b": "1"})
+
+    assert Secrets().learn_and_mask(noted)["data"] == {"b": "1"}
