@@ -1,7 +1,8 @@
 ---
 # ansible-playbook kubeplan.core.rollout -i hosts.yml -e kubeplan_hosts=clusters -e stack=FILE -e stages=staging,canary
 - name: Preview every cluster
-  hosts: "{{ kubeplan_hosts | default(stages | default('localhost')) }}"
+  # The stages are always among the hosts, so that none is passed over by accident.
+  hosts: "{{ [stages | default([]), kubeplan_hosts | default([])] | flatten | select | join(',') or 'localhost' }}"
   connection: local
   gather_facts: false
   any_errors_fatal: true
@@ -11,23 +12,20 @@
     kubeplan_key: "kubeplan_plan_{{ inventory_hostname | hash('sha1') }}"
   tasks:
     - name: Check the variables
-      ansible.builtin.assert:
-        that: "item.holds"
-        fail_msg: "{{ item.otherwise }}"
-        quiet: true
-      loop:
-        - holds: "{{ stack | default('', true) | expanduser | realpath is file }}"
-          otherwise: Name the stack's file with -e stack=FILE.
-        - holds: "{{ (soak | default(0) | string).isdigit() and (soak_tolerance | default(0) | string).isdigit() }}"
-          otherwise: soak and soak_tolerance each take a number of seconds.
-        - holds: "{{ kubeplan_given | dict2items | selectattr('value', 'in', ['', none]) | list == [] }}"
-          otherwise: >-
-            These variables are empty. Give them values, or leave them out:
-            {{ kubeplan_given | dict2items | selectattr('value', 'in', ['', none]) | map(attribute='key') | join(', ') }}
-      loop_control:
-        label: "{{ ansible_loop.index }}"
-        extended: true
-        extended_allitems: false
+      vars:
+        kubeplan_problems: >-
+          {% if stack | default('', true) | expanduser | realpath is not file %}
+          Name the stack's file with -e stack=FILE.
+          {% endif %}
+          {% if not ((soak | default(0) | string).isdigit() and (soak_tolerance | default(0) | string).isdigit()) %}
+          soak and soak_tolerance each take a number of seconds.
+          {% endif %}
+          {% for variable in kubeplan_given | dict2items | selectattr('value', 'in', ['', none]) %}
+          {{ variable.key }} is empty. Give it a value, or leave it out.
+          {% endfor %}
+      ansible.builtin.fail:
+        msg: "{{ kubeplan_problems.split() | join(' ') }}"
+      when: (kubeplan_problems or '').split() | length > 0
 
     - name: Divide the clusters into stages
       ansible.builtin.set_fact:

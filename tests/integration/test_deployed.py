@@ -16,6 +16,7 @@ from support.charts import Release
 from support.controlplane import write_kubeconfig
 from support.playbooks import Playbooks
 from support.samples import config_map, deployment, obj, secret
+from support.stacks import Stack
 from support.workshop import Workshop, no_writes
 
 
@@ -68,6 +69,19 @@ def test_releases_and_bundles_have_their_origin_and_their_hand_edits_but_no_valu
     assert (edits(edge), edits(plain)) == ({"web": ["spec.replicas"]}, {"settings": ["data.colour"]})
     assert [(held["name"], held["reason"]) for held in edge["held"]] == [("fix", "incident 4471")]
     assert not re.search("hunter2|letmein|aHVudGVy|bGV0bWVp|green", json.dumps(found))
+
+
+def test_a_stack_names_its_units_and_has_their_edits(shop, tmp_path):
+    stack = Stack(shop, tmp_path)
+    applied = stack.run({"web": stack.chart("web", config_map(a="1")), "edge": stack.manifests(config_map("edge"))})
+    shop.edit(config_map(), {"data": {"a": "2"}})
+    found = rows(shop)
+    assert {name: (entry["type"], entry["stack"]) for name, entry in found.items()} == {
+        "edge": ("bundle", "platform"),
+        "platform": ("stack", None),
+        "web": ("release", "platform"),
+    }
+    assert (edits(found["platform"]), found["platform"]["plan_id"]) == ({"settings": ["data.a"]}, applied["plan"]["id"])
 
 
 @pytest.mark.parametrize("maker", ["kubectl-create", "kubectl-client-side-apply"])

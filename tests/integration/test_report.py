@@ -127,6 +127,7 @@ def test_the_report_names_the_tasks_that_no_plan_covers(reported):
         {"name": "no item meant", "command": "true", "loop": [1], "when": False},
         {"name": "no items", "command": "true", "loop": []},
         {"name": "too quiet", "debug": {"msg": "a", "verbosity": 3}},
+        {"name": "a hidden fact", "set_fact": {"a": 1}, "when": False, "no_log": True},
         {"name": "inventory", "add_host": {"name": "another"}},
         managed("ours, not meant", definition=config_map()) | {"when": False},
         managed("ours, hidden", definition=config_map()) | {"when": False, "no_log": True},
@@ -137,6 +138,18 @@ def test_the_report_names_the_tasks_that_no_plan_covers(reported):
     assert (data["tasks"], data["uncovered"][0]["action"]) == ([], "ansible.builtin.command")
     assert markdown.startswith("<!-- kubeplan-report status=no_changes uncovered=4 -->")
     assert "Not covered by this plan: forced (ansible.builtin.command) on localhost" in text
+
+
+def test_the_report_names_deferred_reads_and_counts_a_previewed_hold_once(shop, reported):
+    shop.run(definition=config_map(limit="100"))
+    shop.edit(config_map(), {"data": {"limit": "500"}, "metadata": {"annotations": {"kubeplan.core/hold": "fire"}}})
+    held = managed("held", definition=config_map(limit="100"))
+    tasks = [held, managed("new", definition=deployment()), info("waits", kind="Deployment", name="web", wait=True)]
+    text, markdown, data = reported(tasks, "--check", "--diff")
+    assert markdown.startswith("<!-- kubeplan-report status=changes held=1 deferred=1 -->")
+    assert data["deferred"] == [{"task": "waits", "host": "localhost", "action": "kubeplan.core.k8s_info"}]
+    assert all('~ data.limit: "500" -> "100"' in shown for shown in (text, markdown))
+    assert reported([held | {"check_mode": True}, held])[2]["summary"]["held"] == 1
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from ansible.parsing.vault import VaultLib, VaultSecret
 
 from ansible_collections.kubeplan.core.plugins.module_utils._core.errors import KubeplanError
 from ansible_collections.kubeplan.core.plugins.module_utils._fleet.stages import stages_of
@@ -50,7 +51,10 @@ class Fleet:
         }
         self.ansible.write("deploy/web.yml", {"apiVersion": "v1", "kind": "List", "items": [ACCOUNT, pod()]})
         units = {
-            "settings": {"definition": config_map(colour="{{ colour }}"), "namespace": "{{ own_namespace }}"},
+            "settings": {
+                "definition": config_map(colour="{{ colour if colour is not string else colour | title }}"),
+                "namespace": "{{ own_namespace }}",
+            },
             "web": {"src": "web.yml", "namespace": "{{ own_namespace }}", "needs": ["settings"]},
         }
         self.ansible.write("deploy/stack.yml", {"name": "shop", "namespace": "{{ own_namespace }}", "units": units})
@@ -93,26 +97,35 @@ def fleet(planes, tmp_path):
 
 
 def test_the_stages_go_in_order_under_the_approval_of_a_preview(fleet):
+    vaulted = VaultLib([("default", VaultSecret(b"open"))]).encrypt("colour: heliotrope\n")
+    fleet.ansible.write("host_vars/prod.yml", vaulted)
+    flags = "--diff", "-v", "--vault-password-file", fleet.ansible.write("password", "open")
     with no_writes(fleet.shops["test"].plane):
-        fleet.roll("--check")
+        preview = fleet.roll("--check", *flags)
     approved = fleet.report["plan_ids"]
     assert fleet.reached == set()
 
-    played = fleet.roll(kubeplan_plans=approved)
+    played = fleet.roll(*flags, kubeplan_plans=approved)
 
+    assert fleet.shops["prod"].get(config_map())["data"] == {"colour": "Heliotrope"}
+    assert "eliotrope" not in preview.text + played.text + json.dumps(fleet.report)
     steps = [(done.task, done.host) for done in played.finished if done.task in (APPLY, SOAK)]
     assert steps == [(task, host) for host in ("test", "first", "prod") for task in (APPLY, SOAK)]
     assert played[SOAK]["watched"] == 1
     assert (fleet.report["summary"]["to_create"], sorted(fleet.report["plan_ids"])) == (9, sorted(approved))
 
 
-@pytest.mark.parametrize("fault", ["a bad value", "no approval", "no kubeconfig", "a kubeconfig that is not set"])
+@pytest.mark.parametrize(
+    "fault", ["a bad value", "no approval", "an empty guard", "no kubeconfig", "a kubeconfig that is not set"]
+)
 def test_a_fault_on_the_last_cluster_keeps_the_first_as_it_is(fleet, fault):
     variables, said = {}, "all lead to one cluster"
     if fault == "a bad value":
         fleet.hosts["prod"]["colour"], said = ["a", "list"], "colour"
     elif fault == "no approval":
         variables, said = {"kubeplan_plans": ["0" * 32]}, "expect_plan does not list"
+    elif fault == "an empty guard":
+        fleet.hosts["prod"]["deny"], said = "", "deny is empty"
     elif fault == "no kubeconfig":
         fleet.hosts["first"] = dict(fleet.hosts["prod"])
         del fleet.hosts["prod"]["kubeconfig"]
@@ -124,7 +137,7 @@ def test_a_fault_on_the_last_cluster_keeps_the_first_as_it_is(fleet, fault):
 
 def test_a_stage_that_does_not_stay_ready_stops_the_rollout(fleet):
     with meanwhile(lambda: fleet.is_soaking("test"), lambda: set_ready(fleet.shops["test"], "False")):
-        played = fleet.roll(fails=True, soak=120)
+        played = fleet.roll(fails=True, soak=120, kubeplan_hosts="prod")
     assert f"- Pod {fleet.shops['test'].namespace}/web" in played[SOAK]["msg"]
     assert fleet.reached == {"test"}
     assert {task["host"] for task in fleet.report["tasks"] if task.get("previewed")} == {"first", "prod"}

@@ -95,8 +95,9 @@ class Survey:
         findings: dict[Identity, _Findings] = defaultdict(lambda: _Findings([], [], []))
         for results in run_all(self._search, searches, min(_MOST_LISTS_AT_ONCE, self._cluster.concurrency)):
             for identity, result in results.items():
-                for known, new in zip(findings[identity], result):
-                    known.extend(new)
+                findings[identity].edited.extend(result.edited)
+                findings[identity].held.extend(result.held)
+                findings[identity].unread.extend(result.unread)
         return dict(findings)
 
     def _search(self, search: _Search) -> dict[Identity, _Findings]:

@@ -168,9 +168,10 @@ class Fleet:
                 known_by = piece.release[:2] if piece.release and not unit else turns[cluster, task["number"]]
                 title = unit or (piece.release.name if piece.release else task["name"])
                 title += " (only previewed)" * bool(task.get("previewed"))
-                key = task["number"], unit, known_by
+                key: Hashable = task["number"], unit, known_by
+                # A loop can come to one release twice.
                 while key in parts and cluster in parts[key].pieces:
-                    key = task["number"], unit, key
+                    key = (key,)
                 parts.setdefault(key, Part(title, task)).pieces[cluster] = piece
         return sorted(parts.values(), key=lambda part: part.task["number"])
 
@@ -258,7 +259,8 @@ def _pieces(task: Json) -> dict[str, Piece]:
 
 def _with_phases(task: Json) -> Iterator[Json]:
     remaining = iter(task["objects"])
-    for number, phase in enumerate(task.get("phases") or [{"title": "", "waits": False, "objects": None}]):
+    phases: list[Json] = task.get("phases") or [{"title": "", "waits": False, "objects": None}]
+    for number, phase in enumerate(phases):
         told = {"title": phase["title"], "waits": phase["waits"]}
         yield from ({**entry, "phase": told, "phase_number": number} for entry in islice(remaining, phase["objects"]))
 

@@ -14,8 +14,18 @@ _COUNTS = ("to_create", "to_update", "to_replace", "to_delete", "unchanged")
 _COLLECTION = "kubeplan.core."
 # Any other module of ours counts as one that plans, so that its failure can never pass for "no changes".
 _WITHOUT_PLAN = ("_info", "_export", "_log", "_template", "_repository", "_lock", "_soak")
-# They say "changed" of the inventory, or of a task that is counted already.
-_CHANGING_NOTHING = ("add_host", "group_by", "async_status")
+# These touch only the run itself, or tell of a task that is counted already.
+_CHANGING_NOTHING = (
+    "add_host",
+    "assert",
+    "async_status",
+    "debug",
+    "fail",
+    "group_by",
+    "include_vars",
+    "set_fact",
+    "set_stats",
+)
 
 
 class TaskRun(NamedTuple):

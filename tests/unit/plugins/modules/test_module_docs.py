@@ -5,7 +5,9 @@ import importlib
 import pytest
 import yaml
 
+from ansible_collections.kubeplan.core.plugins.module_utils._tasks.deployed_info import DEPLOYED_INFO_SPEC
 from ansible_collections.kubeplan.core.plugins.module_utils._tasks.export import EXPORT_SPEC
+from ansible_collections.kubeplan.core.plugins.module_utils._tasks.soak import SOAK_SPEC
 from ansible_collections.kubeplan.core.plugins.module_utils._tasks.specs import INFO_SPEC, MANAGED_SPEC
 
 PLUGINS = "ansible_collections.kubeplan.core.plugins"
@@ -29,7 +31,14 @@ def facts(options):
 
 
 @pytest.mark.parametrize(
-    ("module", "spec"), [("k8s_managed", MANAGED_SPEC), ("k8s_info", INFO_SPEC), ("k8s_export", EXPORT_SPEC)]
+    ("module", "spec"),
+    [
+        ("k8s_managed", MANAGED_SPEC),
+        ("k8s_info", INFO_SPEC),
+        ("k8s_export", EXPORT_SPEC),
+        ("deployed_info", DEPLOYED_INFO_SPEC),
+        ("k8s_soak", SOAK_SPEC),
+    ],
 )
 def test_documented_options_match_the_spec(module, spec):
     assert facts(documented_options(module)) == facts(spec)
