@@ -1,6 +1,7 @@
 """The playbook `rollout` on three control planes, and the soak that it runs after each stage."""
 
 import json
+import re
 import threading
 from contextlib import ExitStack, contextmanager
 
@@ -59,16 +60,17 @@ class Fleet:
         }
         self.ansible.write("deploy/stack.yml", {"name": "shop", "namespace": "{{ own_namespace }}", "units": units})
 
-    def roll(self, *flags, fails=False, **variables):
+    def roll(self, *flags, playbook="kubeplan.core.rollout", fails=False, **variables):
         groups = {"clusters": self.hosts, "staging": {"test": None}, "canary": {"first": None}}
         self.ansible.write("hosts.yml", {name: {"hosts": hosts} for name, hosts in groups.items()})
         given = {"kubeplan_hosts": "clusters", "stack": "deploy/stack.yml", "stages": "staging,canary", "soak": 0}
         env = {"ANSIBLE_CALLBACKS_ENABLED": "kubeplan.core.plan", "KUBEPLAN_REPORT": "plan.json"}
+        env["ANSIBLE_SHOW_CUSTOM_STATS"] = "1"
         words = ["-i", "hosts.yml", "-e", json.dumps({**given, **variables}), *flags]
         with ExitStack() as nodes:
             for shop in self.shops.values():
                 nodes.enter_context(kubelet(shop))
-            return self.ansible.run("kubeplan.core.rollout", *words, fails=fails, env=env)
+            return self.ansible.run(playbook, *words, fails=fails, env=env)
 
     @property
     def report(self):
@@ -100,12 +102,15 @@ def test_the_stages_go_in_order_under_the_approval_of_a_preview(fleet):
     vaulted = VaultLib([("default", VaultSecret(b"open"))]).encrypt("colour: heliotrope\n")
     fleet.ansible.write("host_vars/prod.yml", vaulted)
     flags = "--diff", "-v", "--vault-password-file", fleet.ansible.write("password", "open")
+    wrapper = fleet.ansible.write("site.yml", [{"ansible.builtin.import_playbook": "kubeplan.core.rollout"}])
     with no_writes(fleet.shops["test"].plane):
-        preview = fleet.roll("--check", *flags)
+        preview = fleet.roll("--check", *flags, playbook=wrapper)
     approved = fleet.report["plan_ids"]
     assert fleet.reached == set()
 
-    played = fleet.roll(*flags, kubeplan_plans=approved)
+    # As AWX merges the artifacts of a sliced job: the list is that of one slice.
+    artifacts = dict(re.findall(r'"(kubeplan_plan_\w+)": "(\w+)"', preview.text), kubeplan_plans=approved[:1])
+    played = fleet.roll(*flags, **artifacts)
 
     assert fleet.shops["prod"].get(config_map())["data"] == {"colour": "Heliotrope"}
     assert "eliotrope" not in preview.text + played.text + json.dumps(fleet.report)
