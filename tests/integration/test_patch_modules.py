@@ -5,6 +5,7 @@ import pytest
 from ansible_collections.kubeplan.core.plugins.module_utils._pods.taints import Tainting
 from support.drop_in import Module
 from support.nodes import Nodes
+from support.playbooks import Playbooks
 from support.samples import config_map, deployment, job, obj, secret, service
 from support.workshop import eventually
 
@@ -219,3 +220,9 @@ def test_lists_are_replaced_where_merging_them_would_be_invalid(shop, before, af
     assert {name: value for name, value in stored.items() if name != "protocol"} == item
     assert len(container_of(on_top_of_a_plan["result"])[field]) == 1
     assert on_top_of_a_plan.changes <= run.changes
+
+
+def test_k8s_service_points_a_template_to_k8s(shop, tmp_path):
+    task = {"name": "service", "kubeplan.core.k8s_service": {"template": "service.j2"}}
+    played = Playbooks(shop.plane, tmp_path).play([task], fails=True)
+    assert "is only a supported parameter for k8s" in played["service"]["msg"]
