@@ -44,6 +44,7 @@ options:
       - V(replace) deletes and recreates the object, once the server has accepted the new one in a dry run.
       - A PersistentVolumeClaim, PersistentVolume, CustomResourceDefinition or Namespace needs
         V(replace_with_data_loss), and so does an object whose claims would go with it.
+      - If a StatefulSet's C(volumeClaimTemplates) only grow, V(replace) grows its claims and keeps its Pods.
     type: str
     choices: [fail, replace, replace_with_data_loss]
     default: fail
@@ -51,6 +52,8 @@ options:
     description:
       - Let pruning delete Namespaces, CustomResourceDefinitions, PersistentVolumeClaims, PersistentVolumes and
         objects whose claims would go with them. Otherwise they are kept, with a warning.
+      - Let a change to a CustomResourceDefinition drop values that its resources hold. Otherwise the task fails, or
+        leaves the definition as it is if that comes from a chart's C(crds/) folder.
     type: bool
     default: false
   expect_plan:
@@ -69,13 +72,13 @@ options:
     type: str
   deny:
     description:
-      - Rules whose risks fail the task before any write, in check mode too.
+      - Rules whose risks fail the task before any write, in check mode too. A null is an error.
       - The rules are V(data-loss), V(delete), V(replace), V(privilege), V(rbac), V(exposure), V(admission), V(drift),
         V(held), V(exec), V(evict), V(scale-down), V(image) and V(restart).
     type: list
     elements: str
   allow:
-    description: Exceptions to O(deny). Each field is optional, and takes globs.
+    description: Exceptions to O(deny). Each field is an optional glob. An entry with a null field allows nothing.
     type: list
     elements: dict
     suboptions:
