@@ -8,6 +8,7 @@ from .._cluster.client import Cluster
 from .._cluster.resources import Resource
 from .._core.errors import KubeplanError
 from .._core.objects import conditions_of, find_condition, ref_of
+from .._core.selectors import requirements_of
 from .._core.values import Json, dig
 from .logs import log_ends
 from .verdict import describe
@@ -94,12 +95,7 @@ def _pods_of(cluster: Cluster, obj: Json) -> list[Json]:
     selector = dig(obj, "spec", "selector")
     if not (isinstance(selector, dict) and dig(obj, "spec", "template") and obj["metadata"].get("namespace")):
         return []
-    labels = selector.get("matchLabels") or ({} if "matchExpressions" in selector else selector)
-    terms = [f"{key}={value}" for key, value in labels.items()]
-    for term in selector.get("matchExpressions") or []:
-        key, operator = term.get("key"), str(term.get("operator")).lower()
-        values = ",".join(term.get("values") or [])
-        terms.append({"exists": f"{key}", "doesnotexist": f"!{key}"}.get(operator, f"{key} {operator} ({values})"))
+    terms = requirements_of(selector)
     pods = _some(cluster, _PODS, obj["metadata"]["namespace"], labelSelector=",".join(terms)) if terms else []
     pods.sort(key=lambda pod: pod["metadata"].get("creationTimestamp") or "", reverse=True)
     return [pod for pod in pods if not _is_left_over(pod, obj)]
