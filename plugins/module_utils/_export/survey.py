@@ -12,7 +12,7 @@ from .._cluster.answers import ApiError
 from .._cluster.client import Cluster
 from .._cluster.resources import CRDS, NAMESPACES, Resource
 from .._core.errors import KubeplanError
-from .._core.objects import CRD, NAMESPACE, SECRET, Ref, ref_of
+from .._core.objects import CRD, NAMESPACE, SECRET, SENSITIVE_PATH, Ref, ref_of, without_marks
 from .._core.parallel import attempt_all
 from .._core.paths import printable
 from .._core.selectors import label_filter
@@ -163,13 +163,18 @@ class Survey(_Findings):
             if reason := reason_to_skip(live, self._selection.hand_managers):
                 findings.skipped[ref] = reason
                 continue
+            has_secrets = ref.group_kind == SECRET or dig(live, *SENSITIVE_PATH) is not None
+            if has_secrets and not self._selection.include_secrets:
+                findings.skipped[ref] = "holds a secret, and include_secrets is off"
+                continue
             manifest, omitted = clean(live, resource.has_status, schema, self._selection.hand_managers)
             if is_untouched_built_in(manifest, self._controller_accounts):
                 findings.skipped[ref] = BUILT_IN
                 continue
+            manifest = without_marks(manifest, SENSITIVE_PATH)
             path = manifest_path(resource, ref.namespace, ref.name)
             has_owner = bool(live["metadata"].get("ownerReferences"))
-            findings.files[ref] = File(path, to_yaml(manifest), ref, ref.group_kind == SECRET, has_owner)
+            findings.files[ref] = File(path, to_yaml(manifest), ref, has_secrets, has_owner)
             findings.omitted_fields += [{"object": str(ref), "path": p, "set_by": by} for p, by in omitted]
             annotations = live["metadata"].get("annotations") or {}
             if release := annotations.get("meta.helm.sh/release-name"):
