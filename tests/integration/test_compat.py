@@ -31,6 +31,18 @@ def test_the_tasks_own_options_win(shop):
     assert "sesame" not in str(shop.run(definition=private, sensitive_fields=["data.word"], **COMPAT))
 
 
+def test_deleting_a_kind_without_a_name_deletes_nothing(shop):
+    shop.create(config_map())
+    unnamed = {"state": "absent", "kind": "ConfigMap"}
+
+    result = shop.run(**unnamed, **COMPAT)
+
+    assert not result["changed"]
+    assert "only kind is given" in result["warnings"][0]
+    assert "metadata.name: missing" in shop.run(**unnamed, fails=True)["msg"]
+    assert shop.get(config_map())
+
+
 def test_adopting_still_removes_what_is_undeclared(shop):
     shop.create(config_map(a="1", b="1"))
 

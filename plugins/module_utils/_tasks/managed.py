@@ -18,14 +18,22 @@ from .._plan.planner import NOTHING_WRITTEN, make_plan
 from .._report.results import Presentation, Results
 from .._sources.source import Input
 from .compat import CompatResults, adapt_options, adapt_result
-from .managed_options import managed_options
+from .managed_options import has_input, managed_options
 from .manifest_input import read_input
 
 
 def manage(params: Json, run: Run, options: Options | None = None) -> Json:
     params = adapt_options(params)
     options = options or managed_options(params, run)
+    if params["compat"] and _deletes_only_a_kind(params):
+        warning = "Nothing was deleted, because only kind is given. Add name, label_selectors or delete_all."
+        return {"changed": False, "method": "delete", "result": {}, "warnings": [warning]}
     return adapt_result(params, run_pipeline(params, run, options, manifest_job(params, run, options)))
+
+
+def _deletes_only_a_kind(params: Json) -> bool:
+    picks = has_input(params) or params["delete_all"] or params["label_selectors"] or params["bundle"]
+    return params["state"] == "absent" and params["name"] is None and not picks
 
 
 def manifest_job(params: Json, run: Run, options: Options) -> ManifestJob:
