@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from ...module_utils._core.paths import printable
 
@@ -22,10 +24,18 @@ _VARIABLES = (
 _LONGEST = 100
 
 
-def commit_of(environ: Mapping[str, str], playbook_folder: str) -> str:
-    """Empty if nothing tells."""
+def commit_of(environ: Mapping[str, str], search_path: Sequence[str]) -> str:
+    """Empty if nothing tells. The search path ends with the playbook's folder."""
     named = next(filter(None, (environ.get(name, "").strip() for name in _VARIABLES)), None)
-    return printable(named or _checked_out(playbook_folder))[:_LONGEST]
+    return printable(named or _checked_out(_project_folder(search_path)))[:_LONGEST]
+
+
+def _project_folder(search_path: Sequence[str]) -> str:
+    """A playbook that the collection ships is not in the user's repository. The stack is, or the current folder."""
+    shipped = (Path(__file__).parents[3] / "playbooks").resolve()
+    if Path(search_path[-1]).resolve() != shipped:
+        return search_path[-1]
+    return next((folder for folder in search_path if Path(folder).resolve() != shipped), os.getcwd())
 
 
 def _checked_out(folder: str) -> str:

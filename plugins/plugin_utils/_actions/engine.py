@@ -78,7 +78,7 @@ class EngineAction(OpenAction):
         params["_review"] = review_input(params, run.environ, folders, machine, bool(self.task.async_val))
         if prunes:
             run.declared_later = declared_later(self)
-        run.commit = lambda: commit_of(run.environ, self.loader.get_basedir())
+        run.commit = lambda: commit_of(run.environ, self.search_path())
         result = EngineAction.execute(self, params, run)
         set_complete_plan_aside(result, str(self.variables.get("inventory_hostname")))
         if text := dig(result, "diff", "prepared"):
