@@ -90,6 +90,7 @@ def test_a_token_and_tls_verification(shop, who, plane):
     credential = {"K8S_AUTH_HOST": plane.url, "K8S_AUTH_API_KEY": "admin-token"}
 
     assert "Give the cluster's CA" in who(credential)
+    assert "certificate verify failed" in who(credential)
     assert who(ca_cert=plane.ca) == who(ca_cert=plane.ca.read_text()) == "admin"
     assert "did not accept the credentials" in who(ca_cert=plane.ca, api_key="wrong")
     assert not shop.run(definition=config_map(), validate_certs=False).warned

@@ -41,7 +41,9 @@ class _NamedContext(ssl.SSLContext):
             clear_tls_errors()
             # Once urllib3 has wrapped it, it does not say whose handshake failed, or that nothing was sent.
             if isinstance(error, ssl.SSLCertVerificationError):
-                cause = f"the {self.party}'s certificate was refused: {error.verify_message.rstrip('.')}"
+                # OpenSSL's own words stay in, since playbooks look for them.
+                reason = f"certificate verify failed: {error.verify_message.rstrip('.')}"
+                cause = f"the {self.party}'s certificate was refused: {reason}"
                 raise NoAnswerError(cause, False, self.party) from None
             raise NoAnswerError(str(error), False) from None
 
