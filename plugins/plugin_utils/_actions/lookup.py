@@ -38,7 +38,7 @@ class EngineLookup(LookupBase):
     def run(self, terms: Any, variables: Json | None = None, **kwargs: Any) -> list[Any]:
         if MISSING:
             raise AnsibleLookupError(missing_required_lib(MISSING[0]))
-        self._host = str((variables or {}).get("inventory_hostname"))
+        self._inventory_host = str((variables or {}).get("inventory_hostname"))
         search_path = (variables or {}).get("ansible_search_path") or []
         self._folders = search_folders([*plain(search_path), loader_of(self).get_basedir()])
         try:
@@ -76,7 +76,9 @@ class EngineLookup(LookupBase):
     def connect(self, options: Json) -> Iterator[PlannedCluster]:
         """Under --check, the cluster as the run's earlier tasks would have left it."""
         previewed = bool(command_line().get("check")) and not is_real_task()
-        run = Run(os.environ, previewed, whole_run_previewed=previewed, memory=MemoryStore(self._host, None).open())
+        run = Run(
+            os.environ, previewed, whole_run_previewed=previewed, memory=MemoryStore(self._inventory_host, None).open()
+        )
         with run.connect(with_connection_files(options, self._folders, loader_of(self))) as cluster:
             yield cluster
             for warning in cluster.settings.warnings:
