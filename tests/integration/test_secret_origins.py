@@ -211,6 +211,8 @@ def play(ansible, shop, tasks, *flags, **keywords):
 
 def test_no_chain_of_jinja_filters_brings_a_vaulted_value_out(shop, ansible):
     origins = ["inline", "whole", "included", "listed.items_[0]", "via", "item", "fact", "lookup('file', 'key')"]
+    origins += ["hostvars.localhost.inline", "lookup('template', 'word.j2')"]
+    ansible.write("templates/word.j2", "{{ whole }}")
     words = [f"{OLD}{at}{NEW}" for at in range(5)]
     ansible.write(
         "group_vars/all/inline.yml", "".join(inline(f"unused{n}", NEW) for n in range(3)) + inline("inline", words[0])
@@ -220,7 +222,7 @@ def test_no_chain_of_jinja_filters_brings_a_vaulted_value_out(shop, ansible):
     )
     ansible.write("vars/included.yml", VAULT.encrypt(f"included: {words[3]}"))
     ansible.write("files/key", VAULT.encrypt(words[4]))
-    made = [f"{origins[at % len(origins)]} | {chain}" for at, chain in enumerate(chains(JINJA, 1, 32))]
+    made = [f"{origins[at % len(origins)]} | {chain}" for at, chain in enumerate(chains(JINJA, 1, 30))]
     data = {f"chain{at}": f"{{{{ {each} | string | trim('\"') }}}}." for at, each in enumerate(made)}
     data |= {"pin": "p{{ pin + 1 }}", "size": "{{ size | upper }}"}
     text = "".join(f"  chain{at}: {{{{ {each} | string | to_json }}}}\n" for at, each in enumerate(made))
@@ -269,6 +271,41 @@ def test_secrets_are_followed_without_a_vault_and_no_lookup_runs_twice(shop, ans
     assert "data.d: public" in played.text
     assert "size: large" in played.text
     assert (ansible.folder / "runs").read_text() == "ran\n"
+
+
+def test_a_vault_reaches_every_unit_of_a_stack_and_the_errors_of_any_task(shop, release, ansible):
+    ansible.write("vault.yml", VAULT.encrypt(json.dumps({"word": OLD, "size": "4"})))
+    ansible.write("templates/unit.j2", json.dumps(config_map("templated", a="{{ word | upper }}")))
+    release.chart(config_map("chart", a="{{ .Values.a | b32enc }}", b="{{ .Values.b | b32enc }}"))
+    chart = {"chart_ref": release.chart_folder, "namespace": shop.namespace, "values": {"a": "{{ word | lower }}"}}
+    units = {
+        "templated": {"template": "unit.j2", "namespace": shop.namespace},
+        "written": {"definition": config_map(size="4", b="INLINE"), "namespace": shop.namespace},
+        "chart": chart | {"set_values": [{"value": "b={{ word | reverse }}"}]},
+    }
+    stack = {"name": "platform", "namespace": shop.namespace, "units": units}
+    command = {"namespace": shop.namespace, "pod": "{{ word | hash('md5') }}", "command": "true"}
+    tasks = [
+        {"kubeplan.core.stack_managed": stack},
+        {"name": "exec", "kubeplan.core.k8s_exec": command, "ignore_errors": True},
+        {
+            "name": "text",
+            "kubeplan.core.helm_template": {"chart_ref": release.chart_folder, "values": {"a": "{{ word }}", "b": "b"}},
+        },
+        {"name": "file", "kubeplan.core.k8s_managed": {"src": "{{ word | hash('md5') }}.yaml"}, "ignore_errors": True},
+    ]
+    playbook = ansible.write("playbook.yml", [{"hosts": "localhost", "gather_facts": False, "tasks": tasks}])
+    typed = inline("b", "quince").replace("\n", "\n" + " " * 16)
+    playbook.write_text(re.sub("b: INLINE", typed, playbook.read_text()))
+
+    played = ansible.run(playbook, "--diff", "--vault-password-file=password", "-e@vault.yml", env=release.variables)
+
+    assert shop.get(config_map())["data"] == {"size": "4", "b": "quince"}
+    made = [*shop.get(config_map("chart"))["data"].values(), OLD.upper(), OLD.lower(), "quince"]
+    assert leaked([played.text, played.results], made) == []
+    assert 'data.size: "4"' in played.text
+    assert "(sensitive)" in played["exec"]["msg"]
+    assert "(sensitive)" in played["file"]["msg"]
 
 
 def test_vaulted_files_and_public_values_of_a_reviewed_run(shop, release, ansible):
