@@ -10,6 +10,8 @@ from .context import Context
 
 # Stands among what later tasks declare when the rest of the run could not be read.
 ANYTHING = ("*", "*", "*")
+# These stand in place of a kind, for a release or a bundle that a later task manages.
+A_RELEASE, A_BUNDLE = "a release", "a bundle"
 
 
 def is_declared_earlier(context: Context, ref: Ref) -> bool:

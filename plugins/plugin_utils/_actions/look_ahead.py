@@ -15,7 +15,7 @@ from ansible.errors import AnsibleError
 from ...module_utils._core.values import Json, canonical, clone, dig
 from ...module_utils._manifests.files import is_url
 from ...module_utils._manifests.overrides import apply_overrides
-from ...module_utils._plan.other_tasks import ANYTHING
+from ...module_utils._plan.other_tasks import A_BUNDLE, A_RELEASE, ANYTHING
 from ...module_utils._sources.files import Files, Machine, listed_paths
 from ...module_utils._sources.source import read_all
 from ...module_utils._sources.texts import Definition, Texts
@@ -29,6 +29,7 @@ _HELM_ALIASES = {"kubeconfig_path": "kubeconfig", "kube_context": "context"}
 _CLUSTER = (*_CONNECTION, *(f"K8S_AUTH_{name.upper()}" for name in _CONNECTION), "KUBECONFIG")
 _DEFINITION = ("resource_definition", "definition", "inline")
 _INPUT = (*_DEFINITION, "src", "remote_src", "template", "kind", "name", "namespace", "set", "state")
+_SETS = ("bundle", "release_name", "release_namespace", "release_state", "units")
 # These only read. Another might run a command, or make a password, ahead of its turn.
 _HARMLESS_LOOKUPS = {"dict", "env", "file", "fileglob", "first_found", "items", "list", "template", "unvault", "vars"}
 _DECLARING = ("k8s_managed", "k8s", "k8s_service")
@@ -90,7 +91,7 @@ def declared_later(action: Any) -> Callable[[], Declared]:
 def _declared_on(cluster: str, rest: RestOfRun, action: Any) -> Declared:
     declared: Declared = set()
     for task, variables_of in rest.tasks():
-        if _module_of(task) not in _DECLARING:
+        if _module_of(task) not in (*_GROUPS["k8s"], *_GROUPS["helm"]):
             continue
         # Whatever is wrong with a later task is for that task to say.
         with suppress(Exception):
@@ -104,9 +105,30 @@ def _declared_on(cluster: str, rest: RestOfRun, action: Any) -> Declared:
 
 
 def _declared_by(task: Any, templar: Any, loader: Any) -> Iterator[tuple[str, str, str]]:
-    given = {"kind": "Service" if _module_of(task) == "k8s_service" else None, **_given(task, templar, *_INPUT)}
-    if given.get("state", "present") != "present":
+    """Its objects, as far as they can be read, and its releases and bundles."""
+    module, given = _module_of(task), _given(task, templar, *_INPUT, *_SETS)
+    if module != "stack_managed":
+        kind = {"kind": "Service"} if module == "k8s_service" else {}
+        yield from _declared_in({**kind, **given}, module not in _DECLARING, task, templar, loader)
+    elif given.get("state", "present") == "present":
+        for name, unit in given["units"].items():
+            with suppress(Exception):
+                own = {"name": name} if "chart_ref" in unit else {"bundle": name}
+                yield from _declared_in({**own, **unit}, "chart_ref" in unit, task, templar, loader)
+
+
+def _declared_in(given: Json, is_release: bool, task: Any, templar: Any, loader: Any) -> Iterator[tuple[str, str, str]]:
+    if given.get("release_state", given.get("state", "present")) != "present":
         return
+    if is_release:
+        yield (
+            A_RELEASE,
+            given.get("release_namespace") or given["namespace"],
+            given.get("release_name") or given["name"],
+        )
+        return
+    if given.get("bundle"):
+        yield A_BUNDLE, given.get("namespace") or "", given["bundle"]
     search_path = [*map(str, task.get_search_path()), str(loader.get_basedir())]
     # With no PATH, no program is run.
     machine = Machine(search_folders(search_path), {"PATH": ""}, True, lambda path: read_bytes(path, loader))
