@@ -85,7 +85,11 @@ def test_the_claims_grow_and_the_pods_stay(shop):
 def test_a_class_that_cannot_grow_fails_before_any_write_unless_the_input_changes_it(shop):
     start(shop, grows=False)
 
-    assert "allowVolumeExpansion" in shop.refused(definition=[config_map(), database(shop, "5Gi")], **REPLACING)
+    refusal = shop.refused(definition=[config_map(), database(shop, "5Gi")], **REPLACING)
+    starting_anew = shop.preview(definition=database(shop, "5Gi"), on_immutable="replace_with_data_loss")
+
+    assert ("allowVolumeExpansion" in refusal, "replace_with_data_loss" in refusal) == (True, True)
+    assert starting_anew["plan"]["risks"][0]["rule"] == "data-loss"
     shop.converge(definition=[storage_class(shop), database(shop, "5Gi")], **REPLACING)
     assert sizes(shop) == ["5Gi"] * 2
 

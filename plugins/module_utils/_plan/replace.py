@@ -48,10 +48,8 @@ def plan_replace(
             raise refusal("Set on_immutable: replace to grow its claims and swap the StatefulSet. Its Pods stay.")
         try:
             return _swap(context, step, target)
-        except CannotGrowError:
-            # New claims are the one way left to the new size, and the task has agreed to lose the old ones.
-            if options.deletion.on_immutable != "replace_with_data_loss" or not _takes_claims(live):
-                raise
+        except CannotGrowError as obstacle:
+            _refuse_unless_claims_may_go(context, live, obstacle)
     body = _with_what_carries_over(_declared(context, step), live)
     needed = "replace_with_data_loss" if manifest.ref.group_kind in DATA_BEARING else "replace"
     allowed = options.deletion.on_immutable in (needed, "replace_with_data_loss") or manifest.is_job_step
@@ -79,6 +77,15 @@ def _swap(context: Context, step: Step, target: Json) -> Step:
         raise explain(context, manifest, error)
     step = replace(step, note="for its larger claims", brings=plan_claims(context, manifest, live, target))
     return _replacing(context, step, target, deletion)
+
+
+def _refuse_unless_claims_may_go(context: Context, live: Json, obstacle: CannotGrowError) -> None:
+    """Where the claims go with the StatefulSet, new ones are the one way left to the new size."""
+    if not _takes_claims(live):
+        raise obstacle
+    if context.options.deletion.on_immutable != "replace_with_data_loss":
+        other_way = "To lose the data and start with new claims, set on_immutable: replace_with_data_loss."
+        raise KubeplanError(f"{obstacle} {other_way}", **obstacle.details)
 
 
 def _deletion(context: Context, step: Step, refusal: Callable[[str], KubeplanError]) -> Deletion:
