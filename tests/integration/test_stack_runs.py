@@ -120,6 +120,32 @@ def test_a_stack_file_is_locked_previewed_and_applied_from_any_folder(shop, stac
     assert names_of(shop, "ConfigMap") == {"settings", "kubeplan-extras", "kubeplan-stack.platform"}
 
 
+def test_a_stack_keeps_what_a_later_task_manages_and_the_other_way_round(shop, stack, tmp_path):
+    here = {"namespace": shop.namespace}
+    units = {name: stack.manifests(config_map(name)) for name in ("stays", "item", "bundle", "gone")}
+    units["release"] = stack.chart("release", config_map("release"))
+    stack.run(units)
+    shop.run(definition=[service(), secret()], bundle="plain")
+    units["item"] = stack.manifests(config_map("item"), service())
+
+    def task(name, **options):
+        return {STACK: {"name": "platform", **here, "units": {name: units[name]}, **options}, "ignore_errors": True}
+
+    Playbooks(shop.plane, tmp_path).play(
+        [
+            {"kubeplan.core.k8s_managed": {**here, "definition": secret(), "bundle": "plain", "prune": True}},
+            task("stays", prune=True),
+            task("item"),
+            {"kubeplan.core.k8s_managed": {**units["bundle"], "bundle": "bundle"}},
+            {"kubeplan.core.helm_managed": {**units["release"], "name": "release"}},
+        ],
+        env=stack.release.variables,
+    )
+
+    assert stack.recorded() == ["bundle", "item", "release", "stays"]
+    assert (stack.releases(), bool(shop.get(service()))) == ({"release": ["deployed"]}, True)
+
+
 @pytest.fixture(params=["other interpreter", "ssh"])
 def host(request, tmp_path):
     if request.param == "ssh":

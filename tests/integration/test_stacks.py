@@ -148,6 +148,14 @@ def test_needs_for_namespaces_and_crds_are_found(shop, stack):
     assert shop.get(in_namespace(gadget(shop.group), apps))
 
 
+def test_a_need_that_was_found_is_waited_for(shop, stack):
+    operator = stack.manifests(crd(shop.group), deployment(image="broken"), wait_timeout=1)
+
+    result = stack.run({"gadget": stack.manifests(gadget(shop.group)), "operator": operator}, fails=True)
+
+    assert outcomes(result) == {"operator": "failed", "gadget": "not_started"}
+
+
 def test_a_unit_waits_for_its_own_needs_only(shop, stack):
     units = {
         "stuck": stack.manifests(deployment("stuck", image="broken"), wait_timeout=3),
@@ -276,6 +284,16 @@ def test_a_unit_that_left_is_named_and_removed_through_the_gate(shop, stack):
     assert stack.recorded() == ["shop"]
 
 
+def test_a_unit_stays_on_record_if_an_object_of_it_is_put_on_hold_in_mid_run(shop, stack, gate):
+    hold = {"metadata": {"annotations": {"kubeplan.core/hold": "incident"}}}
+    stack.run({"old": stack.manifests(config_map())})
+    gate.on(lambda r: r.is_write and "/services" in r.path, proxy.before(lambda: shop.edit(config_map(), hold)))
+
+    stack.run({"new": stack.manifests(service())}, prune=True)
+
+    assert (stack.recorded(), bool(shop.get(config_map()))) == (["new", "old"], True)
+
+
 def test_a_namespace_stays_while_another_unit_uses_it(shop, stack):
     name = f"{shop.namespace}-apps"
     user = stack.manifests(config_map(), namespace=name)
@@ -360,11 +378,12 @@ def test_a_unit_that_two_stacks_have_goes_with_the_last(shop, stack, tmp_path):
     assert other.converge(others, prune=True).actions == {"Service web": "delete"}
 
 
-@pytest.mark.parametrize("prunes", [0, 1])
-def test_two_tasks_of_a_run_do_not_remove_each_others_units(shop, stack, prunes):
+def test_two_tasks_of_a_run_do_not_remove_each_others_units(shop, stack):
+    a, b, c = ({name: stack.manifests(config_map(name))} for name in "abc")
     with shop.one_playbook():
-        stack.run({"a": stack.manifests(config_map("a"))}, prune=prunes == 0)
-        assert "An earlier task" in stack.refused({"b": stack.manifests(config_map("b"))}, prune=prunes == 1)
+        stack.run(a)
+        assert unit_actions(stack.run(b, prune=True)) == {"b": "create", "a": "kept"}
+        assert "An earlier task" in stack.refused(c)
 
 
 def test_each_context_keeps_its_own_bundle_of_a_unit_with_no_namespace(shop, stack):

@@ -14,6 +14,7 @@ from .._plan.planner import NOTHING_WRITTEN
 from . import graph
 from .claims import AmongUnits
 from .members import Members
+from .other_tasks import reason_to_keep
 from .planning import Inputs, UnitPlanner, for_a_unit
 from .record import Entry, Identity, StackRecord
 from .request import StackRequest, UnitRequest, in_unit
@@ -33,6 +34,8 @@ class StackPlan:
     # The entries of the units that stay, and the whole record once the run has ended well.
     coming: Mapping[Identity, Entry]
     final: Mapping[Identity, Entry]
+    # The entries that go because their units are removed.
+    dropped: Mapping[str, Entry]
     units: tuple[Unit, ...]
     # For each of `namespaces`, the first unit that asks for it.
     asked_by: Mapping[str, str]
@@ -92,11 +95,16 @@ class StackPlanner:
         left, final = self._members.left(), {**record.entries, **coming}
         removing, kept = self._sort_out(left, final)
         recorded = {**{name: self._members.recorded(name) for name in request.units}, **left}
-        removal_order = self._removal_order([*staying, *removing], recorded)
-        leaving = self._plan_removals(removing, staying, removal_order)
-        for name, planned in leaving.items():
-            if (entry := recorded[name]) and not _leaves_something(planned):
-                del final[entry.identity]
+        while True:
+            removal_order = self._removal_order([*staying, *removing], recorded)
+            leaving = self._plan_removals(removing, staying, removal_order)
+            if not (wanted := self._wanted_by_other_tasks(leaving, left)):
+                break
+            removing, kept = {name: unit for name, unit in removing.items() if name not in wanted}, [*kept, *wanted]
+        # A unit of which something is spared stays on the record, so that a run with prune_data can finish the job.
+        dropped = {name: entry for name, each in leaving.items() if (entry := recorded[name]) and not each.plan.spared}
+        for entry in dropped.values():
+            del final[entry.identity]
         record.verify(self._session.context(request.options, planner.cluster_after(staying)), final.values())
 
         units = [self._summary(name, staying.get(name), recorded[name]) for name in order]
@@ -113,6 +121,7 @@ class StackPlanner:
             removal_order,
             coming,
             final,
+            dropped,
             tuple(dict.fromkeys(units)),
             {unit.namespace or "": unit.name for unit in reversed(asking)},
             tuple(self._warnings),
@@ -146,6 +155,13 @@ class StackPlanner:
                 )
                 kept.append(name)
         return removing, kept
+
+    def _wanted_by_other_tasks(self, leaving: Mapping[str, Planned], left: Mapping[str, Entry]) -> list[str]:
+        """A stack that is removed as a whole overrules them, as `state: absent` does in any task."""
+        names = [name for name in leaving if name in left and self._request.units]
+        reasons = {name: reason for name in names if (reason := reason_to_keep(left[name], leaving[name]))}
+        self._warnings += [f"Unit {name} has left units, and is kept since {why}." for name, why in reasons.items()]
+        return list(reasons)
 
     def _removal_order(self, names: list[str], recorded: Mapping[str, Entry | None]) -> graph.Needs:
         """What needed a unit in the last run counts too, unless today's needs say otherwise."""
@@ -206,11 +222,6 @@ class StackPlanner:
 
 def _removal_action(planned: Planned | None) -> str:
     return "skipped" if not planned else "delete" if planned.plan.changed else "unchanged"
-
-
-def _leaves_something(planned: Planned) -> bool:
-    """Such a unit stays on the record, so that a later run with prune_data can finish its removal."""
-    return bool(planned.plan.spared)
 
 
 def _raise_any(errors: list[KubeplanError]) -> None:

@@ -17,16 +17,17 @@ from .._pipeline.job import Planned
 from .._pipeline.rollout import Rollout, is_contended
 from .._pipeline.session import Session
 from .._plan.planner import NOTHING_WRITTEN
+from .other_tasks import check_earlier_tasks
 from .outcome import StackOutcome
 from .plan import StackPlan, StackPlanner
 from .planning import Inputs
-from .repeats import check_against_earlier_tasks, note_for_later_tasks
 from .request import StackRequest, in_unit
 from .rollout import StackRollout
 
 
 def run_stack(session: Session, request: StackRequest) -> Json:
     try:
+        check_earlier_tasks(session, request)
         result = _StackRun(session, request).result()
     except KubeplanError as error:
         result = session.failure(error)
@@ -60,8 +61,6 @@ class _StackRun:
 
     def _make_plan(self) -> None:
         self._plan: StackPlan = StackPlanner(self._session, self._request, self._inputs).plan()
-        check_against_earlier_tasks(self._session, self._request, self._plan)
-        note_for_later_tasks(self._session, self._request, self._plan)
         self._outcome = StackOutcome(self._session, self._request, self._plan, self._inputs)
 
     def _review(self) -> KubeplanError | None:
@@ -117,6 +116,8 @@ class _StackRun:
         run_all(lambda name: self._create(name, plan.namespaces[name]), missing, session.cluster.concurrency)
         rollout = StackRollout(session, self._request, plan, lock, provenance)
         rollout.run()
-        entries = None if rollout.failed else plan.final.values()
+        # A unit that was planned again may have had more spared than its first plan said.
+        spared = [plan.dropped[n] for n, done in rollout.done.items() if n in plan.dropped and done.applied.plan.spared]
+        entries = None if rollout.failed else [*plan.final.values(), *spared]
         self._closing = plan.record.closing(entries, provenance if whole.plan.changed else None)
         return self._outcome.applied(self._created, rollout)
