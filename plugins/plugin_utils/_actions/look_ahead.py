@@ -25,18 +25,20 @@ from .._inputs.files import read_bytes, search_folders
 from .._inputs.templates import render_template
 
 _CONNECTION = ("kubeconfig", "context", "host", "proxy")
-_HELM_ALIASES = {"kubeconfig_path": "kubeconfig", "kube_context": "context"}
 _CLUSTER = (*_CONNECTION, *(f"K8S_AUTH_{name.upper()}" for name in _CONNECTION), "KUBECONFIG")
-_DEFINITION = ("resource_definition", "definition", "inline")
-_INPUT = (*_DEFINITION, "src", "remote_src", "template", "kind", "name", "namespace", "set", "state")
-_SETS = ("bundle", "release_name", "release_namespace", "release_state", "units")
+_INPUT = ("definition", "src", "remote_src", "template", "kind", "name", "namespace", "set", "state", "bundle", "units")
+_ALIASES = {
+    "resource_definition": "definition", "inline": "definition",
+    "kubeconfig_path": "kubeconfig", "kube_context": "context",
+    **{f"release_{name}": name for name in ("name", "namespace", "state")},
+}
 # These only read. Another might run a command, or make a password, ahead of its turn.
 _HARMLESS_LOOKUPS = {"dict", "env", "file", "fileglob", "first_found", "items", "list", "template", "unvault", "vars"}
-_DECLARING = ("k8s_managed", "k8s", "k8s_service")
-# The groups of module_defaults that reach each module that prunes or declares.
+# Each module that prunes or declares, with the groups of module_defaults that reach it.
 _GROUPS = {
-    "k8s": (*_DECLARING, "helm_managed", "stack_managed"),
-    "helm": ("helm", "helm_managed", "stack_managed"),
+    **dict.fromkeys(("k8s_managed", "k8s", "k8s_service"), ("k8s",)),
+    **dict.fromkeys(("helm_managed", "stack_managed"), ("k8s", "helm")),
+    "helm": ("helm",),
 }
 # How the look at Ansible's private state fails, should a new version have changed it.
 _UNREADABLE = (AnsibleError, AttributeError, LookupError, TypeError, ValueError)
@@ -75,7 +77,7 @@ def declared_later(action: Any) -> Callable[[], Declared]:
     def gather() -> Declared:
         own = action.templar.copy_with_new_env(available_variables=action.variables)
         with only_lookups(_HARMLESS_LOOKUPS), suppress(*_UNREADABLE):
-            cluster = _cluster_of(rest.current, own)
+            cluster = canonical(_given(rest.current, own, *_CLUSTER))
             if cluster not in _declared_by_cluster:
                 _declared_by_cluster[cluster] = _declared_on(cluster, rest, action)
             return _declared_by_cluster[cluster]
@@ -91,14 +93,14 @@ def declared_later(action: Any) -> Callable[[], Declared]:
 def _declared_on(cluster: str, rest: RestOfRun, action: Any) -> Declared:
     declared: Declared = set()
     for task, variables_of in rest.tasks():
-        if _module_of(task) not in (*_GROUPS["k8s"], *_GROUPS["helm"]):
+        if _module_of(task) not in _GROUPS:
             continue
         # Whatever is wrong with a later task is for that task to say.
         with suppress(Exception):
             variables = variables_of()
             items = loop_items(task, action.loader, action.templar, variables)
             for templar in _turns(task, action.templar, variables, items):
-                if _cluster_of(task, templar) == cluster:
+                if canonical(_given(task, templar, *_CLUSTER)) == cluster:
                     with suppress(Exception):
                         declared.update(_declared_by(task, templar, action.loader))
     return declared
@@ -106,26 +108,23 @@ def _declared_on(cluster: str, rest: RestOfRun, action: Any) -> Declared:
 
 def _declared_by(task: Any, templar: Any, loader: Any) -> Iterator[tuple[str, str, str]]:
     """Its objects, as far as they can be read, and its releases and bundles."""
-    module, given = _module_of(task), _given(task, templar, *_INPUT, *_SETS)
+    module, given = _module_of(task), _given(task, templar, *_INPUT)
     if module != "stack_managed":
         kind = {"kind": "Service"} if module == "k8s_service" else {}
-        yield from _declared_in({**kind, **given}, module not in _DECLARING, task, templar, loader)
+        yield from _declared_in({**kind, **given}, module.startswith("helm"), task, templar, loader)
     elif given.get("state", "present") == "present":
-        for name, unit in given["units"].items():
+        for name, options in given["units"].items():
             with suppress(Exception):
+                unit = {_ALIASES.get(key, key): value for key, value in options.items()}
                 own = {"name": name} if "chart_ref" in unit else {"bundle": name}
                 yield from _declared_in({**own, **unit}, "chart_ref" in unit, task, templar, loader)
 
 
 def _declared_in(given: Json, is_release: bool, task: Any, templar: Any, loader: Any) -> Iterator[tuple[str, str, str]]:
-    if given.get("release_state", given.get("state", "present")) != "present":
+    if given.get("state", "present") != "present":
         return
     if is_release:
-        yield (
-            A_RELEASE,
-            given.get("release_namespace") or given["namespace"],
-            given.get("release_name") or given["name"],
-        )
+        yield A_RELEASE, given["namespace"], given["name"]
         return
     if given.get("bundle"):
         yield A_BUNDLE, given.get("namespace") or "", given["bundle"]
@@ -139,7 +138,7 @@ def _declared_in(given: Json, is_release: bool, task: Any, templar: Any, loader:
         for entry in (templates if isinstance(templates, list) else [templates])
     ]
     files = Files(machine, {option: path for option, path in paths.items() if not is_url(path)})
-    found = read_all([Definition([given.get(name) for name in _DEFINITION]), files, Texts(texts)])
+    found = read_all([Definition(given.get("definition")), files, Texts(texts)])
     bodies = [clone(document.body) for document in found.documents] or [{}]
     apply_overrides(bodies, given.get("set", {}))
     for body in bodies:
@@ -167,27 +166,21 @@ def _module_of(task: Any) -> str:
     return str(task.action).rpartition(".")[2]
 
 
-def _cluster_of(task: Any, templar: Any) -> str:
-    given = _given(task, templar, *_CLUSTER, *_HELM_ALIASES)
-    return canonical({_HELM_ALIASES.get(name, name): value for name, value in given.items()})
-
-
 def _given(task: Any, templar: Any, *names: str) -> Json:
-    """These options and environment variables of a task, as far as they have a value."""
+    """These options, under any of their names, and environment variables of a task, as far as they have a value."""
     defaults = {key: options for layer in task.module_defaults or () for key, options in layer.items()}
     module = _module_of(task)
-    groups = [f"group/kubeplan.core.{name}" for name, members in _GROUPS.items() if module in members]
+    groups = [f"group/kubeplan.core.{name}" for name in _GROUPS.get(module, ())]
     ours = (key for key in defaults if key in groups or ("/" not in key and key.rpartition(".")[2] == module))
     maps = [*(defaults[key] for key in sorted(ours, key=lambda key: "/" not in key)), *(task.environment or ())]
     found: Json = {}
     for each in (*maps, task.args.get("_variable_params"), task.args.get("_raw_params"), task.args):
         options = _templated(each, templar) if isinstance(each, str) else each
         if isinstance(options, Mapping):
-            # What a template gave is not templated again.
-            evaluated = isinstance(each, str)
-            found.update(
-                {n: options[n] if evaluated else _templated(options[n], templar) for n in names if n in options}
-            )
+            for key in (key for key in options if _ALIASES.get(key, key) in names):
+                # What a template gave is not templated again.
+                value = options[key] if isinstance(each, str) else _templated(options[key], templar)
+                found[_ALIASES.get(key, key)] = value
     return {name: value for name, value in found.items() if value is not None}
 
 
