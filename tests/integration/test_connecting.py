@@ -275,3 +275,11 @@ def test_an_address_with_no_server_fails_with_a_remedy(who):
 
     assert "No answer from https://127.0.0.1" in message
     assert "object at" not in message
+
+
+@pytest.mark.parametrize("options", [["ca_cert"], ["client_cert", "client_key"]], ids=" and ".join)
+def test_an_empty_pem_file_does_not_give_way_to_the_kubeconfig(who, plane, tmp_path, options):
+    (tmp_path / "empty").touch()
+    files = dict.fromkeys(options, tmp_path / "empty")
+
+    assert f"{options[0]}: the file is empty" in who(kubeconfig=plane.kubeconfig(), **files)

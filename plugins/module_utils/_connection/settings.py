@@ -180,7 +180,11 @@ def _pem(option: str, value: str | None) -> str | None:
     path = os.path.expanduser(os.path.expandvars(value))
     if not os.path.exists(path):
         raise KubeplanError(f"{option}: {no_such_file(path)}. Give a path, or the PEM text itself. {BASE64_HINT}")
-    return read_text(path, option)
+    text = read_text(path, option)
+    if not text.strip():
+        # Counted as not given, it would let the kubeconfig's CA or user take its place.
+        raise KubeplanError(f"{option}: the file is empty. Put the PEM text in it, or remove the option.")
+    return text
 
 
 def _ambient_context(given: Json, environ: Mapping[str, str], warnings: list[str]) -> Context:
