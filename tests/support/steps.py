@@ -24,7 +24,10 @@ def step(before: Json | None, after: Json | None, event: str = "", secrets: Secr
     ref = ref_of(body)
     resource = Resource(ref.group, body["apiVersion"].rpartition("/")[2], ref.kind, f"{ref.kind.lower()}s", True)
     manifest = Manifest(resource, ref, body, traits=Traits(hook=Hook(event) if event else None))
-    hide = (secrets or Secrets()).learn_and_hide
+    secrets = secrets or Secrets()
+    for version in filter(None, (before, after)):
+        secrets.learn_from(version)
+    hide = secrets.hide
     changes = tuple(
         diff(hide(before or {}), hide(after), UNCLAIMED, Shape(built_in=resource.built_in)) if after else ()
     )

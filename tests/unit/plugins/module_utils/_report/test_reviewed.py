@@ -8,8 +8,8 @@ from ansible_collections.kubeplan.core.plugins.module_utils._core.errors import 
 from ansible_collections.kubeplan.core.plugins.module_utils._report.differences import first_changes
 from ansible_collections.kubeplan.core.plugins.module_utils._report.plan_data import plan_data
 from ansible_collections.kubeplan.core.plugins.module_utils._report.reviewed import expected_report
+from ansible_collections.kubeplan.core.plugins.plugin_utils._reports.markdown import as_markdown
 from ansible_collections.kubeplan.core.plugins.plugin_utils._reports.run_report import RunReport, TaskRun
-from ansible_collections.kubeplan.core.plugins.plugin_utils._reports.views import as_markdown
 from support.samples import config_map, crd, gadget, obj, secret
 from support.steps import plan, step
 

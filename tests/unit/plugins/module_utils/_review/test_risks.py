@@ -449,7 +449,7 @@ def test_a_sensitive_value_is_in_no_message(before, after, field):
     secrets = Secrets([parse_path(field)])
     plain, hidden = (
         risks_of([step(before, after)]),
-        risks_of([step(before, after, secrets=secrets)], secrets.learn_and_hide),
+        risks_of([step(before, after, secrets=secrets)], secrets.hide),
     )
     assert "hunter2" in str(plain)
     assert "hunter2" not in str(hidden)
