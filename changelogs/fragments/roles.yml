@@ -1,7 +1,6 @@
 ---
 minor_changes:
   - The roles keep their manifests in ``templates/`` and their defaults in ``defaults/``, so they can be read and copied.
-    The filters ``role_arguments``, ``to_field``, ``merge_patch`` and ``warn`` serve those templates.
   - cert_manager role - ``cert_manager_from_chart`` installs the Helm chart as a release.
   - apply playbook - takes ``kustomize``, and every option for ownership, review and rollouts.
   - apply playbook - ``kubeplan_namespace`` does what ``namespace`` does, without Ansible's warning of a reserved name.

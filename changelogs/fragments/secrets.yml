@@ -11,6 +11,7 @@ minor_changes:
   - k8s_managed - a kustomization may have ``helmCharts``.
   - A task refuses ``(sensitive)`` as a value, which would overwrite the secret that it stands for.
 breaking_changes:
+  - k8s_export - an object into which a task has put a secret is left out, as a Secret is. Set ``include_secrets`` to export it.
   - k8s_managed - ``result`` also masks vaulted values and those with a name such as ``password``, outside Secrets too. Set ``reveal_secrets=true`` where a playbook reads them.
   - k8s_managed - an empty file in a ``secretGenerator`` fails the task, since it would empty the Secret. Take it out, or give its key under ``literals``.
 bugfixes:

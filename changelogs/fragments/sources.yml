@@ -3,7 +3,6 @@ minor_changes:
   - k8s_managed - ``kustomize`` builds a kustomization, whose files may be vaulted or SOPS-encrypted.
   - k8s_managed - SOPS-encrypted files in ``src`` are decrypted, and their values are masked in any kind.
   - A path in ``sensitive_fields`` that matches nothing draws a warning. ``data.app.conf`` covers the key ``app.conf``.
-  - A plan warns of the fields that a CRD's schema loses.
 security_fixes:
   - Errors about a missing file or an option's type or choice no longer quote a value that may be a secret.
   - Copies of a secret are masked in any annotation, encoded ones and embedded manifests too.
