@@ -106,6 +106,8 @@ def test_the_last_revision_counts_and_a_damaged_record_is_one_row(shop):
     shop.create({**stack, "metadata": {**stack["metadata"], "labels": {"kubeplan.core/stack-record": "torn"}}})
 
     found = rows(shop)
+    # While it is there, no stack on this cluster removes a unit.
+    shop.delete(stack)
 
     assert {name: entry["status"] for name, entry in found.items()} == {
         "broken": "damaged",

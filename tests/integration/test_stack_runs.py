@@ -185,3 +185,17 @@ def test_a_stack_runs_as_a_module_with_the_controllers_files(shop, stack, tmp_pa
     assert outcomes(played["stack"]) == dict.fromkeys(units, "changed")
     assert list(yaml.safe_load((tmp_path / "platform.lock").read_text())["charts"]) == ["shop"]
     assert ("AnsiballZ_stack_managed" in played.text, "hunter2" in played.text) == (True, False)
+
+
+def test_another_stacks_damaged_record_stops_only_removals(stack):
+    torn = config_map("kubeplan-stack.torn")
+    stack.shop.create({**torn, "metadata": {**torn["metadata"], "labels": {"kubeplan.core/stack-record": "torn"}}})
+    units = {name: {"definition": config_map(name), "namespace": stack.shop.namespace} for name in ("first", "second")}
+    try:
+        stack.run(units)
+        refusal = stack.run({"first": units["first"]}, prune=True, fails=True)["msg"]
+    finally:
+        stack.shop.delete(torn)
+
+    assert "kubeplan-stack.torn records a stack" in refusal
+    assert stack.shop.get(config_map("second"))

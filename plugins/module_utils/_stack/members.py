@@ -10,7 +10,7 @@ from .._bundle.contexts import DEFAULT
 from .._core.errors import KubeplanError
 from .._pipeline.job import Planned
 from .claims import mark_of
-from .record import BUNDLE, RELEASE, Entry, Identity, StackRecord
+from .record import BUNDLE, RELEASE, Entry, Identity, OtherStacks, StackRecord
 from .request import StackRequest, UnitRequest
 
 
@@ -20,7 +20,7 @@ class Members:
         self._record = record
         self._context_namespace = context_namespace
         self._lock = threading.Lock()
-        self._other_stacks: dict[Identity, str] | None = None
+        self._other_stacks: OtherStacks | None = None
         self._unit_of = {key: name for name, unit in request.units.items() for key in self._identities(unit)}
         self._by_mark = {mark_of(key): key for key in (*record.entries, *self._unit_of)}
 
@@ -65,12 +65,15 @@ class Members:
             return False
         return key in self._unit_of or not self.other_stack(key)
 
-    def other_stack(self, key: Identity) -> str | None:
+    def other_stack(self, key: Identity, is_joining: bool = False) -> str | None:
         """It takes a request, so it is asked only of a unit that comes or goes."""
         with self._lock:
             if self._other_stacks is None:
                 self._other_stacks = self._record.other_stacks([each.namespace for each in self._by_mark.values()])
-            return self._other_stacks.get(key)
+            # A damaged record may have any unit. That stops a removal, but one stack's damage must not stop all others.
+            if self._other_stacks.damaged and not is_joining:
+                raise self._other_stacks.damaged[0]
+            return self._other_stacks.of_unit.get(key)
 
     def entry(self, name: str, planned: Planned, needs: Mapping[str, list[str]]) -> Entry | None:
         """None for a unit that only patches."""

@@ -129,7 +129,7 @@ class StackPlanner:
 
     def _shared(self, coming: Mapping[Identity, Entry]) -> Iterator[str]:
         for key, entry in coming.items():
-            if key not in self._record.entries and (other := self._members.other_stack(key)):
+            if key not in self._record.entries and (other := self._members.other_stack(key, is_joining=True)):
                 yield (
                     f"Unit {entry.unit}: the {key} is in the stack {other} too. Take it out of one of the two, which "
                     "will then leave it running."

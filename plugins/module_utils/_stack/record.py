@@ -51,6 +51,13 @@ class Entry(NamedTuple):
     from_context: bool = False
 
 
+class OtherStacks(NamedTuple):
+    # The stack that each of their units is in.
+    of_unit: dict[Identity, str]
+    # What is wrong with each record that does not tell.
+    damaged: list[KubeplanError]
+
+
 def record_ref(name: str, namespace: str) -> Ref:
     return Ref("", "ConfigMap", namespace, f"kubeplan-stack.{name}")
 
@@ -155,13 +162,16 @@ class StackRecord:
             return None
         return {**({_UNITS: _text(entries)} if entries else {}), **(provenance.annotations() if provenance else {})}
 
-    def other_stacks(self, namespaces: Sequence[str]) -> dict[Identity, str]:
-        """The stack that each of the other stacks' units is in. An account that is confined looks in `namespaces`."""
-        found: dict[Identity, str] = {}
+    def other_stacks(self, namespaces: Sequence[str]) -> OtherStacks:
+        """An account that is confined looks in `namespaces`."""
+        found = OtherStacks({}, [])
         for record in _records(self._cluster, [self.ref.namespace, *namespaces]):
             if (ref := ref_of(record)) != self.ref:
                 title = f"{ref.namespace}/{record['metadata']['labels'][LABEL]}"
-                found.update({entry.identity: title for entry in entries_of(record)})
+                try:
+                    found.of_unit.update({entry.identity: title for entry in entries_of(record)})
+                except KubeplanError as error:
+                    found.damaged.append(error)
         return found
 
 
