@@ -27,6 +27,7 @@ build_ignore:
   - changelogs/fragments
   - context
   - demo
+  - docs/images
   - importer_result.json
   - pyproject.toml
   - requirements-*.txt

@@ -28,8 +28,10 @@ _CONNECTION = ("kubeconfig", "context", "host", "proxy")
 _CLUSTER = (*_CONNECTION, *(f"K8S_AUTH_{name.upper()}" for name in _CONNECTION), "KUBECONFIG")
 _INPUT = ("definition", "src", "remote_src", "template", "kind", "name", "namespace", "set", "state", "bundle", "units")
 _ALIASES = {
-    "resource_definition": "definition", "inline": "definition",
-    "kubeconfig_path": "kubeconfig", "kube_context": "context",
+    "resource_definition": "definition",
+    "inline": "definition",
+    "kubeconfig_path": "kubeconfig",
+    "kube_context": "context",
     **{f"release_{name}": name for name in ("name", "namespace", "state")},
 }
 # These only read. Another might run a command, or make a password, ahead of its turn.
