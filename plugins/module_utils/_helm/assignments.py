@@ -90,8 +90,8 @@ def without_values(assignments: Sequence[Assignment], is_secret: IsSecret) -> tu
 
 def _plain_at(flag: str, text: str, position: int) -> tuple[Any, int]:
     if not text.startswith("{", position):
-        value = _VALUE.match(text, position)
-        assert value
+        # The pattern matches an empty value too.
+        value = next(_VALUE.finditer(text, position))
         return _typed(flag, value[1]), value.end()
     if not (listed := _LIST.match(text, position)):
         raise KubeplanError(r"set_values: a value that begins with { is a list, and must end with }. Or write \{")

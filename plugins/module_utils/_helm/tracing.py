@@ -137,7 +137,8 @@ def _given_secrets(secrets: Secrets, renderer: Renderer) -> Iterator[Path]:
 
 def _render(renderer: Renderer, stand_ins: _StandIns, replaces_the_rest: bool = True) -> Contents:
     """As the task's own render went. The rest are the chart's vaulted files and the Secrets that it looks up."""
-    assert renderer.occasion
+    if not renderer.occasion:
+        raise AssertionError("the task has not rendered its chart")
     view, previous, install_as = renderer.occasion
     # A schema may demand more of a value than its shape.
     files = {path: data for path, data in renderer.chart.files.items() if not path.endswith("values.schema.json")}
