@@ -145,3 +145,9 @@ def test_the_three_options_by_themselves_adapt_nothing_more(shop):
 
     assert (hidden["changed"], hidden["diff"]) == (True, {"before": {}, "after": {}})
     assert shop.run(definition=BAD_NAME, fails=True, **BY_HAND)["msg"].endswith('\n("reason":"Invalid","code":422)')
+
+
+def test_deleting_all_of_no_kind_fails_with_the_message_that_playbooks_compare(shop):
+    result = shop.run(state="absent", delete_all=True, fails=True, **COMPAT)
+
+    assert result["msg"] == "'kind' option is required to specify the resource type."
