@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from .._bundle.bundle import Bundle
-from .._core.errors import KubeplanError, combine
+from .._core.errors import combine
 from .._core.values import Json
 from .._model.options import Options
 from .._model.outcome import Applied
@@ -24,14 +24,6 @@ from .manifest_input import read_input
 
 def manage(params: Json, run: Run, options: Options | None = None) -> Json:
     params = adapt_options(params)
-    if (
-        params["compat"]
-        and params["delete_all"]
-        and params["state"] == "absent"
-        and not (params["kind"] or has_input(params))
-    ):
-        # Playbooks compare the whole message with kubernetes.core's.
-        raise KubeplanError("'kind' option is required to specify the resource type.")
     options = options or managed_options(params, run)
     if params["compat"] and _deletes_only_a_kind(params):
         warning = "Nothing was deleted, because only kind is given. Add name, label_selectors or delete_all."

@@ -132,6 +132,10 @@ def _check_combinations(params: Json) -> None:
     state, bundle = params["state"], params["bundle"]
     lets_go = state in ("absent", "released")
     exclusive = "parameters are mutually exclusive: "
+    # Playbooks that were written for kubernetes.core compare the whole message.
+    no_kind = (
+        "'kind' option is required to specify the resource type." if params["compat"] else "delete_all needs kind."
+    )
     faults = [
         (len(given) > 1, exclusive + "|".join(given)),
         (params["name"] and params["generate_name"], exclusive + "name|generate_name"),
@@ -144,7 +148,7 @@ def _check_combinations(params: Json) -> None:
             "The input is null, so prune would delete the rest of the bundle. Give it a value, or leave it out.",
         ),
         (bundle is not None and not _BUNDLE_NAME.fullmatch(bundle), "bundle takes lower-case letters, digits, - and ."),
-        (params["delete_all"] and lets_go and not (given or params["kind"]), "delete_all needs kind."),
+        (params["delete_all"] and lets_go and not (given or params["kind"]), no_kind),
         (
             lets_go and bundle and params["label_selectors"] and not (given or params["kind"]),
             "label_selectors cannot pick from a whole bundle. Give kind too, or remove label_selectors.",
