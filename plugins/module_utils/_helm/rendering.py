@@ -28,7 +28,6 @@ from .masking import scrub_helm_output
 from .program import Helm
 from .relay import ClusterView, relayed
 from .values import Values, overlaid
-from .varying import may_vary
 
 _READS_THE_CLOCK = re.compile(rb"\{\{[^{}]*\bnow\b")
 _TEXT = re.compile(rb'"[^"\\]*(?:\\.[^"\\]*)*"(:?)')
@@ -118,8 +117,6 @@ class Renderer:
                 self.let_the_clock_move()
             return self.render(view, previous, install_as=install_as)
 
-        if not (self.how.post_renderer or may_vary(self.chart)):
-            return [render(is_second=False)] * 2
         # A post-renderer may keep its input in a file of a fixed name.
         return run_all(render, [False, True], 1 if self.how.post_renderer else 2)
 
