@@ -24,13 +24,14 @@ class ActionModule(StackAction):
         self.enter(params["chdir"])
         if params["state"] == "absent":
             return self.execute_plan({**params, "units": {}, "_units": {}}, run, prunes=True)
-        params = with_units(params, lambda unit: self._read_files(unit, run))
+        charts: Json = {}
+        params = with_units(params, lambda unit: self._read_files(unit, run, charts))
         if params["lock_file"]:
             params["_lock_text"] = self.read_lock(self.lock_path(params["lock_file"]))
         return self.execute_plan(params, run, prunes=True)
 
-    def _read_files(self, unit: Json, run: Run) -> None:
+    def _read_files(self, unit: Json, run: Run, charts: Json) -> None:
         if not is_chart_unit(unit):
             unit["_input"] = read_manifest_files(self, unit, run.environ)
         elif unit["release_state"] == "present" and unit["revision"] is None:
-            unit.update(read_chart_files(self, unit, run.environ))
+            unit.update(read_chart_files(self, unit, run.environ, charts))

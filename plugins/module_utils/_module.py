@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import glob
+import gc
 import os
 import select
 import threading
@@ -57,6 +58,8 @@ def run_as_module(module: QuietModule, task: Task) -> None:
         commit=lambda: given.get("commit", ""),
         memory=RunMemory(given.get("memory_key", ""), lambda subject: [n for n in notes if n.subject == subject]),
     )
+    # JSON has no cycles, and the process ends with the task.
+    gc.disable()
     result = perform(task, params, run)
     for warning in result.pop("warnings", ()):
         module.warn(warning)

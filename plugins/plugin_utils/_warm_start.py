@@ -28,6 +28,13 @@ class _CachingFinder:
         return spec_from_file_location(name, file) if os.path.isfile(file) else None
 
 
+def _resume_collector() -> None:
+    """What was loaded up to the first fork lasts the whole run. Walking it slows the import, each fork and the exit."""
+    if not gc.isenabled():
+        gc.freeze()
+        gc.enable()
+
+
 def _prepare_forks() -> None:
     # Imported once the finder is in place.
     from ..module_utils._connection.kept_logins import KEPT_LOGINS  # noqa: PLC0415
@@ -42,8 +49,8 @@ def _prepare_forks() -> None:
     # A lookup is first imported in a fork.
     if multiprocessing.parent_process() is not None:
         return
-    # Ansible's own objects last the whole run. Walking them copies their pages in each fork, and slows the exit.
-    gc.freeze()
+    gc.disable()
+    os.register_at_fork(before=_resume_collector)
     if os.environ.get("KUBEPLAN_KEEP_CONNECTIONS", "").lower() not in BOOLEANS_FALSE:
         KEEPER.start()
         atexit.register(KEEPER.stop)

@@ -42,7 +42,7 @@ class Pace:
     def __exit__(self, *_error: object) -> None:
         with self._lock:
             self._in_flight -= 1
-            self._changed.notify_all()
+            self._changed.notify()
 
     def answered(self) -> None:
         with self._lock:
@@ -51,6 +51,7 @@ class Pace:
             self._successes += 1
             if self._allowed < self._most and self._successes % _SUCCESSES_TO_WIDEN == 0:
                 self._allowed += 1
+                self._changed.notify()
 
     def retry_throttled(self, attempt: int, retry_after: str | None) -> bool:
         if not self._may_retry(attempt, MOST_THROTTLE_RETRIES):

@@ -10,6 +10,7 @@ import tarfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import NamedTuple
 
 from .._core.errors import KubeplanError
@@ -118,6 +119,8 @@ def is_local_dependency(entry: Json) -> bool:
     return str(entry.get("repository")).startswith("file://")
 
 
+# Many units of a stack may have the same chart.
+@lru_cache(maxsize=2)
 def unpack(name: str, archive: bytes) -> Chart:
     return _gather(name, _members(name, archive))
 

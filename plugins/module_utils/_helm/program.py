@@ -9,6 +9,8 @@ from .._sources.programs import Finished, find_program, run_program
 
 # These would lead helm to a cluster, or have it print values.
 _WITHHELD = ("HELM_KUBE", "HELM_DEBUG", "HELM_NAMESPACE", "HELM_DRIVER", "KUBERNETES_SERVICE_")
+# At Go's own default, helm spends much of its short life on collecting garbage.
+_GO_DEFAULTS = {"GOGC": "200"}
 
 
 class Helm:
@@ -29,5 +31,5 @@ class Helm:
         binary = os.path.join(self.folder or "", self._binary) if is_relative else self._binary
         program = find_program([binary], self.environ, "fetch and render a chart")
         inherited = {name: value for name, value in self.environ.items() if not name.startswith(_WITHHELD)}
-        environ = {**inherited, "KUBECONFIG": os.devnull, **(variables or {})}
+        environ = {**_GO_DEFAULTS, **inherited, "KUBECONFIG": os.devnull, **(variables or {})}
         return run_program([program, *words], environ, stdin=stdin, pass_fds=pass_fds, cwd=self.folder)

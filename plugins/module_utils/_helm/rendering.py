@@ -28,6 +28,7 @@ from .masking import scrub_helm_output
 from .program import Helm
 from .relay import ClusterView, relayed
 from .values import Values, overlaid
+from .varying import may_vary
 
 _READS_THE_CLOCK = re.compile(rb"\{\{[^{}]*\bnow\b")
 _TEXT = re.compile(rb'"[^"\\]*(?:\\.[^"\\]*)*"(:?)')
@@ -117,6 +118,8 @@ class Renderer:
                 self.let_the_clock_move()
             return self.render(view, previous, install_as=install_as)
 
+        if not (self.how.post_renderer or may_vary(self.chart)):
+            return [render(is_second=False)] * 2
         # A post-renderer may keep its input in a file of a fixed name.
         return run_all(render, [False, True], 1 if self.how.post_renderer else 2)
 
@@ -147,7 +150,8 @@ class Renderer:
             Path(folder, "kubeconfig").write_bytes(stack.enter_context(relayed(view, blind)))
             variables = {
                 "KUBECONFIG": os.path.join(folder, "kubeconfig"),
-                "KUBECACHEDIR": folder,
+                # Nothing can be stored there, which spares a file for each API group.
+                "KUBECACHEDIR": os.devnull,
                 "HELM_DRIVER": "memory",
                 "HELM_MEMORY_DRIVER_DATA": files.add(_as_yaml([self._stub(previous)] if previous else [])),
             }

@@ -120,7 +120,10 @@ def to_chart(
         _refuse_blank_values(renderer, history.in_effect[0].release, first)
     own = {"inputs": renderer.inputs, "crds": crd_files, "installed_as": None if previous else install_as}
     operation = Operation.UPGRADE if previous else Operation.INSTALL
-    return NextRevision(operation, Contents({**first, "version": version, OWN_KEY: own}), Contents(second), crds)
+    contents = Contents({**first, "version": version, OWN_KEY: own})
+    # Parsing is slow, and most charts render alike.
+    is_alike = all(first.get(part) == second.get(part) for part in ("manifest", "hooks"))
+    return NextRevision(operation, contents, contents if is_alike else Contents(second), crds)
 
 
 def _refuse_blank_values(renderer: Renderer, before: Json, after: Json) -> None:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
 from .._cluster.client import Cluster, connect
@@ -52,19 +50,6 @@ Task = Callable[[Json, Run], Json]
 
 def perform(task: Task, params: Json, run: Run) -> Json:
     try:
-        with _without_collector():
-            return task(params, run)
+        return task(params, run)
     except KubeplanError as error:
         return {**error.details, "changed": False, "failed": True, "msg": str(error)}
-
-
-@contextmanager
-def _without_collector() -> Iterator[None]:
-    """JSON has no cycles, and in a forked worker each collection copies the parent's pages."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

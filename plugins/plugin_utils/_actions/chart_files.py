@@ -6,7 +6,7 @@ import base64
 import os
 from collections.abc import Callable, Mapping
 
-from ...module_utils._core.values import Json
+from ...module_utils._core.values import Json, canonical
 from ...module_utils._helm.chart import is_chart, read_chart
 from ...module_utils._helm.fetching import ChartSource
 from ...module_utils._helm.values import files_named, opened
@@ -14,12 +14,20 @@ from ...module_utils._manifests.files import is_url, not_found
 from .._inputs.files import is_vaulted, load_src, read_bytes, read_text, search_folders
 from .engine import EngineAction
 
+_NAMING_THE_CHART = ("chart_ref", "chart_repo_url", "remote_src", "dependency_update")
 
-def read_chart_files(action: EngineAction, params: Json, environ: Mapping[str, str]) -> Json:
-    """What to add to `params`. What is not found here is left to the host where the task runs."""
+
+def read_chart_files(action: EngineAction, params: Json, environ: Mapping[str, str], known: Json | None = None) -> Json:
+    """What to add to `params`. What is not found here is left to the host where the task runs.
+
+    Units of one stack share `known`, so that a chart which many of them have is read once.
+    """
     files = _ChartFiles(action, params, environ)
     values = {name: file for name in files_named(params) if (file := files.values_file(name))}
-    return {**files.chart(), "_values_files": values, **(files.programs() if action.is_local() else {})}
+    known = {} if known is None else known
+    if (key := canonical([params[name] for name in _NAMING_THE_CHART])) not in known:
+        known[key] = files.chart()
+    return {**known[key], "_values_files": values, **(files.programs() if action.is_local() else {})}
 
 
 class _ChartFiles:

@@ -22,7 +22,7 @@ from .arguments import null_options, validated
 from .colour import coloured
 from .commit import commit_of
 from .deferring import deferred_if_waiting
-from .lifetime import end_with_parent
+from .lifetime import end_with_parent, pause_collector
 from .look_ahead import declared_later
 from .memory_store import MemoryStore
 
@@ -40,6 +40,7 @@ class EngineAction(OpenAction):
     def run(self, tmp: None = None, task_vars: Json | None = None) -> Json:
         self.begin(task_vars)
         end_with_parent()
+        pause_collector()
         self.variables = task_vars or {}
         self.secrets = TaskSecrets(self.task, self.loader, self.templar, self.variables)
         try:

@@ -1,7 +1,8 @@
-"""Ends Ansible's worker with ansible-playbook. Left alone, it would go on writing after the run was killed."""
+"""Fits Ansible's worker, a fork that lives for one task, to running the engine."""
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -12,7 +13,15 @@ from functools import cache
 _POLL_SECONDS = 0.02
 
 
+def pause_collector() -> None:
+    """JSON has no cycles, and each collection copies the parent's pages. So one runs only between a loop's items."""
+    if not gc.isenabled():
+        gc.collect(0)
+    gc.disable()
+
+
 def end_with_parent() -> None:
+    """Left alone, the worker would go on writing after ansible-playbook was killed."""
     if parent := multiprocessing.parent_process():
         _start_watching(parent.pid)
 
