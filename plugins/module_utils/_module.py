@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import glob
 import gc
+import glob
 import os
 import select
 import threading

@@ -146,6 +146,19 @@ def test_a_stack_keeps_what_a_later_task_manages_and_the_other_way_round(shop, s
     assert (stack.releases(), bool(shop.get(service()))) == ({"release": ["deployed"]}, True)
 
 
+def test_an_object_moves_to_a_later_stack_that_has_a_folder_of_its_own(shop, tmp_path):
+    ansible, here = Playbooks(shop.plane, tmp_path), {"namespace": shop.namespace}
+    shop.run(definition=[config_map("stays"), config_map("moving")], bundle="plain")
+    uid = shop.get(config_map("moving"))["metadata"]["uid"]
+    ansible.write("platform/extras.yml", config_map("moving"))
+    losing = {**here, "definition": config_map("stays"), "bundle": "plain", "prune": True}
+    gaining = {**here, "name": "platform", "chdir": "platform", "units": {"extras": {**here, "src": "extras.yml"}}}
+
+    ansible.play([{"kubeplan.core.k8s_managed": losing}, {STACK: gaining}])
+
+    assert shop.get(config_map("moving"))["metadata"]["uid"] == uid
+
+
 @pytest.fixture(params=["other interpreter", "ssh"])
 def host(request, tmp_path):
     if request.param == "ssh":

@@ -12,40 +12,18 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 
-from ...module_utils._core.values import Json, canonical, clone, dig
-from ...module_utils._manifests.files import is_url
-from ...module_utils._manifests.overrides import apply_overrides
-from ...module_utils._plan.other_tasks import A_BUNDLE, A_RELEASE, ANYTHING
-from ...module_utils._sources.files import Files, Machine, listed_paths
-from ...module_utils._sources.source import read_all
-from ...module_utils._sources.texts import Definition, Texts
+from ...module_utils._core.values import Json, canonical
+from ...module_utils._plan.other_tasks import ANYTHING
 from .._ansible.plain import plain
 from .._ansible.private_api import RestOfRun, holds, loop_items, only_lookups, running_loop
-from .._inputs.files import read_bytes, search_folders
-from .._inputs.templates import render_template
+from .declarations import ALIASES, DEFAULTS_GROUPS, INPUT_OPTIONS, Declared, Reader, declared_by
 
 _CONNECTION = ("kubeconfig", "context", "host", "proxy")
 _CLUSTER = (*_CONNECTION, *(f"K8S_AUTH_{name.upper()}" for name in _CONNECTION), "KUBECONFIG")
-_INPUT = ("definition", "src", "remote_src", "template", "kind", "name", "namespace", "set", "state", "bundle", "units")
-_ALIASES = {
-    "resource_definition": "definition",
-    "inline": "definition",
-    "kubeconfig_path": "kubeconfig",
-    "kube_context": "context",
-    **{f"release_{name}": name for name in ("name", "namespace", "state")},
-}
 # These only read. Another might run a command, or make a password, ahead of its turn.
 _HARMLESS_LOOKUPS = {"dict", "env", "file", "fileglob", "first_found", "items", "list", "template", "unvault", "vars"}
-# Each module that prunes or declares, with the groups of module_defaults that reach it.
-_GROUPS = {
-    **dict.fromkeys(("k8s_managed", "k8s", "k8s_service"), ("k8s",)),
-    **dict.fromkeys(("helm_managed", "stack_managed"), ("k8s", "helm")),
-    "helm": ("helm",),
-}
 # How the look at Ansible's private state fails, should a new version have changed it.
 _UNREADABLE = (AnsibleError, AttributeError, LookupError, TypeError, ValueError)
-
-Declared = set[tuple[str, str, str]]
 
 # A worker runs one task, so these hold for all the items of its loop.
 _items_by_bundle: Counter[str] = Counter()
@@ -95,7 +73,7 @@ def declared_later(action: Any) -> Callable[[], Declared]:
 def _declared_on(cluster: str, rest: RestOfRun, action: Any) -> Declared:
     declared: Declared = set()
     for task, variables_of in rest.tasks():
-        if _module_of(task) not in _GROUPS:
+        if (module := _module_of(task)) not in DEFAULTS_GROUPS:
             continue
         # Whatever is wrong with a later task is for that task to say.
         with suppress(Exception):
@@ -103,49 +81,9 @@ def _declared_on(cluster: str, rest: RestOfRun, action: Any) -> Declared:
             items = loop_items(task, action.loader, action.templar, variables)
             for templar in _turns(task, action.templar, variables, items):
                 if canonical(_given(task, templar, *_CLUSTER)) == cluster:
-                    with suppress(Exception):
-                        declared.update(_declared_by(task, templar, action.loader))
+                    reader = Reader(task.get_search_path(), action.loader, templar)
+                    declared |= declared_by(module, _given(task, templar, *INPUT_OPTIONS), reader)
     return declared
-
-
-def _declared_by(task: Any, templar: Any, loader: Any) -> Iterator[tuple[str, str, str]]:
-    """Its objects, as far as they can be read, and its releases and bundles."""
-    module, given = _module_of(task), _given(task, templar, *_INPUT)
-    if module != "stack_managed":
-        kind = {"kind": "Service"} if module == "k8s_service" else {}
-        yield from _declared_in({**kind, **given}, module.startswith("helm"), task, templar, loader)
-    elif given.get("state", "present") == "present":
-        for name, options in given["units"].items():
-            with suppress(Exception):
-                unit = {_ALIASES.get(key, key): value for key, value in options.items()}
-                own = {"name": name} if "chart_ref" in unit else {"bundle": name}
-                yield from _declared_in({**own, **unit}, "chart_ref" in unit, task, templar, loader)
-
-
-def _declared_in(given: Json, is_release: bool, task: Any, templar: Any, loader: Any) -> Iterator[tuple[str, str, str]]:
-    if given.get("state", "present") != "present":
-        return
-    if is_release:
-        yield A_RELEASE, given["namespace"], given["name"]
-        return
-    if given.get("bundle"):
-        yield A_BUNDLE, given.get("namespace") or "", given["bundle"]
-    search_path = [*map(str, task.get_search_path()), str(loader.get_basedir())]
-    # With no PATH, no program is run.
-    machine = Machine(search_folders(search_path), {"PATH": ""}, True, lambda path: read_bytes(path, loader))
-    paths = {} if given.get("remote_src") else listed_paths(given.get("src", []), "src")
-    templates = given.get("template", [])
-    texts = [
-        render_template(entry, search_path, loader, templar, templar.available_variables)
-        for entry in (templates if isinstance(templates, list) else [templates])
-    ]
-    files = Files(machine, {option: path for option, path in paths.items() if not is_url(path)})
-    found = read_all([Definition(given.get("definition")), files, Texts(texts)])
-    bodies = [clone(document.body) for document in found.documents] or [{}]
-    apply_overrides(bodies, given.get("set", {}))
-    for body in bodies:
-        namespace, name = (str(dig(body, "metadata", key) or given.get(key) or "") for key in ("namespace", "name"))
-        yield str(body.get("kind") or given.get("kind")).lower(), namespace, name
 
 
 def _turns(task: Any, templar: Any, variables: Json, items: Sequence[Any] | None) -> Iterator[Any]:
@@ -172,17 +110,17 @@ def _given(task: Any, templar: Any, *names: str) -> Json:
     """These options, under any of their names, and environment variables of a task, as far as they have a value."""
     defaults = {key: options for layer in task.module_defaults or () for key, options in layer.items()}
     module = _module_of(task)
-    groups = [f"group/kubeplan.core.{name}" for name in _GROUPS.get(module, ())]
+    groups = [f"group/kubeplan.core.{name}" for name in DEFAULTS_GROUPS.get(module, ())]
     ours = (key for key in defaults if key in groups or ("/" not in key and key.rpartition(".")[2] == module))
     maps = [*(defaults[key] for key in sorted(ours, key=lambda key: "/" not in key)), *(task.environment or ())]
     found: Json = {}
     for each in (*maps, task.args.get("_variable_params"), task.args.get("_raw_params"), task.args):
         options = _templated(each, templar) if isinstance(each, str) else each
         if isinstance(options, Mapping):
-            for key in (key for key in options if _ALIASES.get(key, key) in names):
+            for key in (key for key in options if ALIASES.get(key, key) in names):
                 # What a template gave is not templated again.
                 value = options[key] if isinstance(each, str) else _templated(options[key], templar)
-                found[_ALIASES.get(key, key)] = value
+                found[ALIASES.get(key, key)] = value
     return {name: value for name, value in found.items() if value is not None}
 
 
