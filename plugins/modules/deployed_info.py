@@ -83,8 +83,10 @@ deployed:
       type: int
     status:
       description:
-        - For a release, Helm's status, such as V(deployed), V(failed) or V(pending-upgrade). A bundle is V(deployed). A
-          stack has the first status among its units that is not V(deployed).
+        - For a release, Helm's status, such as V(deployed), V(failed) or V(pending-upgrade).
+        - A bundle is V(deployed), or V(failed) from a run that failed midway until one succeeds.
+        - A bundle or a stack is V(pending) while a run writes it, and after that run was killed.
+        - Otherwise a stack has the first status among its units that is not V(deployed).
         - It is V(damaged) if the record cannot be read.
       type: str
     problem:

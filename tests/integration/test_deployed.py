@@ -71,6 +71,32 @@ def test_releases_and_bundles_have_their_origin_and_their_hand_edits_but_no_valu
     assert not re.search("hunter2|letmein|aHVudGVy|bGV0bWVp|green", json.dumps(found))
 
 
+def test_a_bundle_is_failed_until_a_run_succeeds_and_pending_under_a_lock(shop):
+    def run(colour, replicas, **options):
+        definition = [config_map(colour=colour), deployment("web", {"replicas": replicas})]
+        return shop.run(definition=definition, bundle="edge", **options)
+
+    def state():
+        return rows(shop)["edge"]["status"], rows(shop)["edge"]["plan_id"]
+
+    first = run("green", 0)["plan"]["id"]
+    assert run("red", 1, wait=True, wait_timeout=2, on_failure="rollback", fails=True)["rolled_back"]
+    assert state() == ("deployed", first)
+
+    second = run("red", 1, wait=True, wait_timeout=1, fails=True)["plan"]["id"]
+    with no_writes(shop.plane):
+        run("red", 1, check=True)
+    assert state() == ("failed", second)
+
+    assert not run("red", 1)["changed"]
+    with no_writes(shop.plane):
+        run("red", 1)
+    assert state() == ("deployed", second)
+
+    shop.edit(config_map("kubeplan-edge"), {"metadata": {"annotations": {"kubeplan.core/lock": "a killed run"}}})
+    assert state() == ("pending", second)
+
+
 def test_a_stack_names_its_units_and_has_their_edits(shop, tmp_path):
     stack = Stack(shop, tmp_path)
     applied = stack.run({"web": stack.chart("web", config_map(a="1")), "edge": stack.manifests(config_map("edge"))})

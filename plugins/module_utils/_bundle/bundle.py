@@ -26,9 +26,11 @@ from .contexts import DEFAULT, of_other_contexts
 from .members import find_members
 from .parent import (
     CONFIG_MAPS,
+    FAILED,
     Scope,
     annotations_for,
     applyset_id,
+    has_failed,
     is_parent,
     parent_body,
     parent_ref,
@@ -136,7 +138,7 @@ class Bundle:
             return None
         needed = self._needed(plan)
         stale = parent and not self._lasting(ref, plan, set()).kinds
-        if plan.writes or holder_of(parent) or stale or not recorded.covers(needed):
+        if plan.writes or holder_of(parent) or has_failed(parent) or stale or not recorded.covers(needed):
             return LockObject(f"the bundle {self._name}", CONFIG_MAPS, parent_body(ref, needed), parent)
         return None
 
@@ -149,18 +151,19 @@ class Bundle:
         if (widened := self._joined(recorded, self._needed(plan))) != recorded:
             lock.annotate(annotations_for(self._refs[0], widened))
 
-    def finish(self, _lock: Lock, writes: Writes, applied: Applied, _undone: Applied | None) -> None:
+    def finish(self, _lock: Lock, writes: Writes, applied: Applied, undone: Applied | None) -> None:
+        own, *others = self._refs
         origin = self._provenance.annotations() if applied.changed else {}
-        self._closing = origin
         if applied.errors or any(outcome.error for outcome in applied.outcomes.values()):
+            is_as_it_was = self._read(own) and (not applied.changed or (undone is not None and not undone.errors))
+            self._closing = {} if is_as_it_was else {**origin, FAILED: "true"}
             return
         # A stack leaves the removals undone if another of its units has failed.
         gone = _going(applied.plan) - {
             step.ref for step, outcome in applied.outcomes.items() if not outcome.took_effect
         }
-        own, *others = self._refs
         lasting = self._lasting(own, applied.plan, gone)
-        self._closing = {**annotations_for(own, lasting), **origin} if lasting.kinds else None
+        self._closing = {**annotations_for(own, lasting), **origin, FAILED: None} if lasting.kinds else None
         for ref in others:
             if ref in self._found and not (
                 self._lasting(ref, applied.plan, gone).kinds or holder_of(self._parents[ref])

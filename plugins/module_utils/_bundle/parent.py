@@ -13,6 +13,8 @@ from .._core.values import Json, dig
 
 CONFIG_MAPS = Resource("", "v1", "ConfigMap", "configmaps", namespaced=True)
 
+# On a parent from a run that failed after changing something, until one succeeds.
+FAILED = "kubeplan.core/failed"
 _TOOLING = "applyset.kubernetes.io/tooling"
 _KINDS = "applyset.kubernetes.io/contains-group-kinds"
 _NAMESPACES = "applyset.kubernetes.io/additional-namespaces"
@@ -59,6 +61,10 @@ def applyset_id(parent: Ref) -> str:
 def is_parent(obj: Json, ref: Ref) -> bool:
     tool = str(dig(obj, "metadata", "annotations", _TOOLING))
     return dig(obj, "metadata", "labels", APPLYSET_ID) == applyset_id(ref) and tool.startswith("kubeplan/")
+
+
+def has_failed(parent: Json | None) -> bool:
+    return bool(dig(parent, "metadata", "annotations", FAILED))
 
 
 def tells_named_namespaces(parent: Json | None) -> bool:

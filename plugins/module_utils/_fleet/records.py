@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timezone
 
-from .._bundle.parent import CONFIG_MAPS, Scope, applyset_id, is_parent, parent_ref
+from .._apply.lock import holder_of
+from .._bundle.parent import CONFIG_MAPS, Scope, applyset_id, has_failed, is_parent, parent_ref
 from .._cluster.client import Cluster
 from .._core.errors import KubeplanError
 from .._core.objects import APPLYSET_ID, ref_of, split_api_version
@@ -113,14 +114,20 @@ def bundles(cluster: Cluster, namespace: str) -> Iterator[Deployed]:
         ref = ref_of(parent)
         name = ref.name.removeprefix(parent_ref("", "").name)
         if is_parent(parent, ref):
-            scope = Scope.recorded_in(parent)
-            yield Deployed(BUNDLE, ref.namespace, name, Provenance.of(parent), scope=scope, mark=applyset_id(ref))
+            found = Deployed(BUNDLE, ref.namespace, name, Provenance.of(parent), _status_of(parent))
+            yield replace(found, scope=Scope.recorded_in(parent), mark=applyset_id(ref))
+
+
+def _status_of(record: Json) -> str:
+    """As Helm's pending record does, a lock outlives a run that was killed."""
+    return "pending" if holder_of(record) else "failed" if has_failed(record) else DEPLOYED
 
 
 def stacks(cluster: Cluster, namespace: str) -> Iterator[Deployed]:
     for record in cluster.list(CONFIG_MAPS, namespace, _STACK_LABEL, metadata_only=True):
         ref = ref_of(record)
-        found = Deployed(STACK, ref.namespace, record["metadata"]["labels"][_STACK_LABEL], Provenance.of(record))
+        name = record["metadata"]["labels"][_STACK_LABEL]
+        found = Deployed(STACK, ref.namespace, name, Provenance.of(record), _status_of(record))
         try:
             units = json.loads(dig(record, "metadata", "annotations", _STACK_UNITS))
             yield replace(found, units=tuple((str(u["type"]), str(u["namespace"]), str(u["name"])) for u in units))
