@@ -107,6 +107,6 @@ requirements:
   - python >= 3.9
   - kubernetes >= 24.2.0
   - PyYAML
-  - jsonpatch
+  - jsonpatch, only for a JSON patch and to scale, taint, drain or roll back
   - urllib3 >= 1.26
 """

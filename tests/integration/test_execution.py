@@ -162,3 +162,19 @@ def test_one_play_manages_a_fleet_whose_previews_stay_apart(ansible, shop, tmp_p
         for name in ("home", "east"):
             _status, live = planes[name].request("GET", f"/apis/{shop.group}/v1/namespaces/{new}/gadgets/one")
             assert live["spec"] == {"region": name}
+
+
+def test_only_a_json_patch_needs_its_library(shop, tmp_path):
+    ansible, here = Playbooks(shop.plane, tmp_path), {"namespace": shop.namespace}
+    hidden = ansible.write("hidden/jsonpatch.py", "raise ImportError")
+    patch = [{"op": "add", "path": "/data/b", "value": "2"}]
+    tasks = [
+        managed("apply", definition=config_map(a="1"), **here),
+        managed("patch", kind="cm", name="settings", state="patched", json_patch=patch, **here)
+        | {"ignore_errors": True},
+    ]
+
+    played = ansible.play(tasks, env={"PYTHONPATH": str(hidden.parent)})
+
+    assert "needs the Python library jsonpatch" in played["patch"]["msg"]
+    assert shop.get(config_map())["data"] == {"a": "1"}

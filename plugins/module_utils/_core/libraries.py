@@ -14,7 +14,7 @@ except ImportError:
 try:
     import jsonpatch
 except ImportError:
+    # Only a JSON patch needs it, and many hosts that ran kubernetes.core lack it.
     jsonpatch = None  # type: ignore[assignment]
-    MISSING.append("jsonpatch")
 
 __all__ = ["MISSING", "jsonpatch", "yaml"]

@@ -76,6 +76,8 @@ def overwritten(live: Json, declared: Json) -> Json:
 
 def json_patched(live: Json, operations: Sequence[Json]) -> Json:
     """RFC 6902, except that removing a key that is already gone does nothing, so that a second run passes."""
+    if jsonpatch is None:
+        raise KubeplanError("this change needs the Python library jsonpatch. Install it where the task runs.")
     target = clone(live)
     for number, operation in enumerate(operations):
         pointer = str(operation.get("path"))
