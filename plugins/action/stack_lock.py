@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..plugin_utils import _warm_start  # noqa: F401 - for its effect
+from ..plugin_utils import _before_fork  # noqa: F401 - for its effect
 
 # isort: split
 from ..module_utils._core.errors import KubeplanError

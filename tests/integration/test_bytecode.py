@@ -8,8 +8,8 @@ from support.checkout import install_copy
 from support.playbooks import Playbooks, info, managed
 from support.samples import config_map
 
-# Ansible's loader reads these itself: the first is what replaces it.
-ALWAYS_COMPILED = {"_warm_start.py", "__init__.py"}
+# Ansible's loader reads these itself: the first two are what replaces it.
+ALWAYS_COMPILED = {"_before_fork.py", "_warm_start.py", "__init__.py"}
 # Python reports each call of `compile` to an audit hook.
 LISTENER = """
 import sys
@@ -47,7 +47,9 @@ def test_only_the_first_run_compiles(installed, shop, plugin):
         "export": {"kubeplan.core.k8s_export": {"namespaces": [shop.namespace], "dest": "out"}},
     }[plugin]
 
-    assert {"engine.py", "transport.py"} <= installed.compiled_by(task)
+    assert "engine.py" in installed.compiled_by(task)
+    # No task here imports it, so the second process has compiled it.
+    assert list((installed.plugins / "module_utils" / "_pods").rglob("draining.*.pyc"))
     assert installed.compiled_by(task) == set()
 
 
