@@ -76,7 +76,7 @@ def _inputs(module: str, given: Json) -> Iterator[tuple[Json, bool]]:
     elif given.get("state", "present") == "present":
         for name, options in given["units"].items():
             if isinstance(options, dict):
-                unit = {ALIASES.get(key, key): value for key, value in options.items() if value is not None}
+                unit = {ALIASES.get(key) or key: value for key, value in options.items() if value is not None}
                 is_release = "chart_ref" in unit
                 yield {"name" if is_release else "bundle": name, "chdir": given.get("chdir"), **unit}, is_release
 
