@@ -64,7 +64,7 @@ def test_a_file_that_has_changed_is_compiled_again(installed, shop):
 
 def test_compiling_beforehand_serves_a_run_that_may_not_write(installed, shop):
     task = managed("write", definition=config_map(), namespace=shop.namespace)
-    assert installed.compiled_by(task, may_write=False)
+    assert {"engine.py", "transport.py"} <= installed.compiled_by(task, may_write=False)
     assert not list(installed.plugins.rglob("*.pyc"))
 
     assert compileall.compile_dir(installed.plugins, quiet=1)
