@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -14,7 +13,7 @@ from ...module_utils._plan.other_tasks import A_BUNDLE, A_RELEASE
 from ...module_utils._sources.files import Files, Machine, listed_paths
 from ...module_utils._sources.source import read_all
 from ...module_utils._sources.texts import Definition, Texts
-from .._inputs.files import read_bytes, search_folders
+from .._inputs.files import from_playbook_folder, read_bytes, search_folders
 from .._inputs.templates import render_template
 
 # Each module that prunes or declares, with the groups of module_defaults that reach it.
@@ -44,9 +43,9 @@ class Reader(NamedTuple):
     templar: Any
 
     def bodies(self, given: Json) -> list[Json]:
-        loader, templar, base = self.loader, self.templar, str(self.loader.get_basedir())
-        first = [os.path.join(base, os.path.expanduser(given["chdir"]))] if given.get("chdir") else []
-        search_path = [*first, *map(str, self.folders), base]
+        loader, templar = self.loader, self.templar
+        first = [from_playbook_folder(given["chdir"], loader)] if given.get("chdir") else []
+        search_path = [*first, *map(str, self.folders), str(loader.get_basedir())]
         # With no PATH, no program is run.
         machine = Machine(search_folders(search_path), {"PATH": ""}, True, lambda path: read_bytes(path, loader))
         paths = {} if given.get("remote_src") else listed_paths(given.get("src", []), "src")
@@ -77,7 +76,7 @@ def _inputs(module: str, given: Json) -> Iterator[tuple[Json, bool]]:
         for name, options in given["units"].items():
             if isinstance(options, dict):
                 unit = {ALIASES.get(key) or key: value for key, value in options.items() if value is not None}
-                is_release = "chart_ref" in unit
+                is_release = "chart_ref" in options
                 yield {"name" if is_release else "bundle": name, "chdir": given.get("chdir"), **unit}, is_release
 
 

@@ -10,7 +10,7 @@ from ...module_utils._core.errors import KubeplanError
 from ...module_utils._core.paths import printable
 from ...module_utils._core.values import Json
 from ...module_utils._tasks.stack_specs import read_units
-from .._inputs.files import read_text, search_folders
+from .._inputs.files import from_playbook_folder, read_text, search_folders
 from .arguments import null_options, validated
 from .engine import EngineAction
 
@@ -20,7 +20,7 @@ class StackAction(EngineAction):
 
     def enter(self, chdir: str | None) -> None:
         """Has relative paths looked for in that folder first."""
-        self._chdir = chdir and os.path.join(self.loader.get_basedir(), os.path.expanduser(chdir))
+        self._chdir = chdir and from_playbook_folder(chdir, self.loader)
         if self._chdir is not None and not os.path.isdir(self._chdir):
             raise KubeplanError(f"chdir: {printable(self._chdir) or 'an empty name'} is no folder on the controller.")
 

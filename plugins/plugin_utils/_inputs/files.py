@@ -31,6 +31,10 @@ def search_folders(search_path: Sequence[str], subfolder: str = "files") -> list
     return list(dict.fromkeys([*folders, os.getcwd()]))
 
 
+def from_playbook_folder(path: str, loader: Any) -> str:
+    return os.path.join(loader.get_basedir(), os.path.expanduser(path))
+
+
 def load_src(src: str, folders: Sequence[str], loader: Any, environ: Mapping[str, str]) -> list[SourceText]:
     """The texts that one entry of `src` stands for, as they are stored but for a vault."""
     if is_url(src):
